@@ -1,0 +1,1 @@
+"""Syntax trees to the IR: names resolved, rules checked."""

@@ -1,0 +1,1 @@
+"""The harness that proves that every language reads the same values."""

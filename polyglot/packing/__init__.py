@@ -1,0 +1,1 @@
+"""Checked columns to packages and patches, and reports on packages."""

@@ -1,0 +1,1 @@
+"""A project's settings, from polyglot.toml or Putki's config."""

@@ -1,0 +1,1 @@
+"""What generated Python needs at run time. It never imports the compiler."""

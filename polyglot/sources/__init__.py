@@ -1,0 +1,1 @@
+"""Object files and tables to checked columns."""
