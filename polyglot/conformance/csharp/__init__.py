@@ -1,0 +1,1 @@
+"""The C# side of the harness: finding .NET, compiling, and reading through pythonnet."""
