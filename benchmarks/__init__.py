@@ -1,0 +1,1 @@
+"""Measures Polyglot against its peers. docs/performance.md has the method."""
