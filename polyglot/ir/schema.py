@@ -91,11 +91,9 @@ class Schema(Struct, frozen=True, kw_only=True, dict=True):
         )
 
     def can_be_map_key(self, type_: t.Type) -> bool:
-        if isinstance(type_, t.EnumType):
-            return not self.enum[type_.name].is_flags
         if isinstance(type_, t.ScalarType):
             return type_.scalar.is_integer
-        return type_ in (t.STRING, t.TextType(t.Text.NAME))
+        return isinstance(type_, t.EnumType) or type_ in (t.STRING, t.TextType(t.Text.NAME))
 
     def scalar_of(self, type_: t.ScalarType | t.EnumType | t.VectorType | t.SubtypeType) -> t.Scalar:
         """The number that a value, or each component of a vector, is stored as."""

@@ -191,7 +191,7 @@ class OptionalType(_Type, frozen=True):
 
 
 class MapType(_Type, frozen=True):
-    """The key is an integer, an enum (not flags), a `string` or a `name`."""
+    """The key is an integer, an enum, flags, a `string` or a `name`."""
 
     key: Type
     item: Type

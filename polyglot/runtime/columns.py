@@ -128,11 +128,23 @@ class Objects(Struct, frozen=True, eq=False):
     """Stretches of paths that together cover the rows, in order."""
 
 
+class Import(Struct, frozen=True):
+    """An object that another package holds."""
+
+    path: str
+    package: str
+    struct: str
+
+
 class Dataset(Struct, frozen=True, eq=False):
-    """Objects are numbered from 0 through `objects`, which has at most one entry for a struct, in order of id."""
+    """Objects are numbered from 0 through `objects`, and on through `imports`.
+
+    `objects` has at most one entry for a struct, in order of id.
+    """
 
     objects: Sequence[Objects]
     resources: Mapping[str, Buffer] = {}
+    imports: Sequence[Import] = ()
 
 
 def join(parts: Sequence[Column]) -> Column:

@@ -34,7 +34,7 @@ ELEMENT_SIZES = {
     Kind.RESOURCES: 16,
     Kind.PATHS: 12,
     Kind.RUNS: 20,
-    Kind.IMPORTS: 32,
+    Kind.IMPORTS: 20,
     Kind.SORTED: 4,
     Kind.HASH_SLOTS: 4,
     Kind.HASH_TAGS: 1,

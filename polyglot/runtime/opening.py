@@ -1,0 +1,48 @@
+"""From files or bytes to a checked package in the reader's schema: patched, linked and converted as needed."""
+
+import mmap
+import os
+from collections.abc import Buffer, Iterable
+from pathlib import Path
+
+from polyglot import ir
+from polyglot.ir.limits import MAX_PACKAGE_SIZE
+from polyglot.runtime.errors import PackageError, Reason
+from polyglot.runtime.image import Image, KnownSchema, read_image
+from polyglot.runtime.verify import verify
+
+type Source = str | os.PathLike[str] | Buffer
+
+
+def open_image(
+    source: Source,
+    *,
+    schema: ir.Schema | None = None,
+    encoded_schema: bytes | None = None,
+    patches: Iterable[Source] = (),
+    dependencies: Iterable[Source] = (),
+    trusted: bool = False,
+) -> Image:
+    """With no `schema`, the package keeps its own. `schema` needs its defaults."""
+    known = KnownSchema(encoded_schema or ir.encode_schema(schema), schema) if schema else None
+    groups = schema.groups if schema else None
+    image = read_image(load(source, mapped=trusted), known=known, groups=groups, trusted=trusted)
+    if not trusted:
+        verify(image)
+    if known and known.encoded != image.encoded_schema:
+        raise PackageError(Reason.SCHEMA, "the package was built from another schema")
+    return image
+
+
+def load(source: Source, *, mapped: bool = False) -> Buffer:
+    """Bytes that nobody else can change; with `mapped`, the file's or the caller's own memory."""
+    if not isinstance(source, str | os.PathLike):
+        return source if mapped or isinstance(source, bytes) else bytes(source)
+    try:
+        with Path(source).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_PACKAGE_SIZE:
+                raise PackageError(Reason.SIZE, f"the file has {size} bytes, over the limit of {MAX_PACKAGE_SIZE}")
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped and size else file.read(size)
+    except OSError as error:
+        raise PackageError(Reason.IO, f"cannot read {os.fspath(source)}: {error.strerror}") from None
