@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Sets up .venv and runs the project's tasks.
+
+python dev.py demo                     generate, build, conform and run the example game
+python dev.py test [--platforms] ...   the linters, then pytest with any further arguments
+python dev.py bench ...                the benchmarks
+python dev.py fuzz ...                 the fuzzers
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(tool: str, *arguments: str) -> None:
+    """Runs one of .venv's programs, and stops if it fails."""
+    print("$", tool, *arguments, file=sys.stderr, flush=True)
+    environment = os.environ | {"PATH": os.pathsep.join([str(SCRIPTS), *os.get_exec_path()])}
+    if status := subprocess.call([SCRIPTS / tool, *arguments], cwd=ROOT, env=environment):
+        sys.exit(status)
+
+
+def install() -> None:
+    """Installs the project with every extra, unless that was done for this pyproject.toml."""
+    settings = (ROOT / "pyproject.toml").read_bytes()
+    stamp, digest = VENV / "pyproject.sha256", hashlib.sha256(settings + bytes(ROOT)).hexdigest()
+    if stamp.is_file() and stamp.read_text() == digest:
+        return
+    if not any(SCRIPTS.glob("pip*")):
+        venv.create(VENV, symlinks=os.name != "nt", with_pip=True)
+    extras = ",".join(tomllib.loads(settings.decode())["project"]["optional-dependencies"])
+    run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extras}]")
+    stamp.write_text(digest)
+
+
+def demo(*arguments: str) -> None:
+    run("polyglot", "generate", "schemas/game", "--out", "build/demo")
+    run("polyglot", "build", "schemas/game", "--out", "build/demo")
+    run("polyglot", "conform", "schemas/game", *arguments)
+    run("python", "examples/demo/run.py", "build/demo")
+
+
+def test(*arguments: str) -> None:
+    run("ruff", "check")
+    run("ruff", "format", "--check")
+    run("mypy")
+    run("lint-imports")
+    run("pytest", "--numprocesses=auto", "--dist=loadfile", *arguments)
+
+
+def bench(*arguments: str) -> None:
+    run("python", "-m", "benchmarks", *arguments)
+
+
+def fuzz(*arguments: str) -> None:
+    run("python", "-m", "fuzz", *arguments)
+
+
+def main(name: str = "", *arguments: str) -> int:
+    task = {task.__name__: task for task in (demo, test, bench, fuzz)}.get(name)
+    if task is None:
+        print(__doc__)
+        return 0 if name in ("-h", "--help") else 2
+    install()
+    task(*arguments)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
