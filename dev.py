@@ -35,6 +35,8 @@ def install() -> None:
     if stamp.is_file() and stamp.read_text() == digest:
         return
     if not any(SCRIPTS.glob("pip*")):
+        if sys.version_info < (3, 15):  # noqa: UP036
+            sys.exit("Polyglot needs Python 3.15 or later")
         venv.create(VENV, symlinks=os.name != "nt", with_pip=True)
     extras = ",".join(tomllib.loads(settings.decode())["project"]["optional-dependencies"])
     run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extras}]")

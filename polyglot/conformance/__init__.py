@@ -1,1 +1,1 @@
-"""The harness that proves that every language reads the same values."""
+"""Proves that the readers of all three languages get the same values from a package."""

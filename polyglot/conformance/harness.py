@@ -1,0 +1,114 @@
+"""Generates, builds and compiles a project, and compares what every language reads with what went in."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from polyglot import ir
+from polyglot.conformance.comparison import Comparison, room_for_readings
+from polyglot.conformance.plain_sources import PlainSources
+from polyglot.conformance.questions import SAMPLE
+from polyglot.conformance.readings import Readings, dataset_readings
+from polyglot.conformance.report import ConformReport, Outcome
+from polyglot.conformance.witness import Load, Witness
+from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_witnesses
+from polyglot.diagnostics import fail
+from polyglot.pipeline.building import build
+from polyglot.pipeline.generating import generate
+from polyglot.project.loading import load_project, load_schema
+from polyglot.project.settings import Project
+from polyglot.targets.rendering import Job
+lazy from polyglot.conformance.damage import damaged_copies
+lazy from polyglot.conformance.reference import ReferenceDecoder
+lazy from polyglot.conformance.vectors import Vectors
+
+REFERENCE_SAMPLE = 2000
+"""The reference decoder reads all of a package with at most this many objects, and a sample of a larger one."""
+
+
+def conform(
+    project: Project | Path | str,
+    *,
+    packages: Mapping[str, Sequence[str]] | None = None,
+    groups: Collection[str] = (),
+    allow_stale: bool = False,
+    languages: Iterable[str] = LANGUAGES,
+    generated: Path | str | None = None,
+    vectors: Path | str | None = None,
+    seed: int = 0,
+) -> ConformReport:
+    """Disagreements are in the report. Wrong input, a missing toolchain or a compile error raises `InputError`.
+
+    `generated` is the output of an earlier `generate`, to be tried in place of fresh code.
+    `vectors` is a folder that gets the packages and their expected values, if all readers agree.
+    """
+    languages = tuple(dict.fromkeys(languages))
+    check_languages(languages)
+    _require("construct", *(["pythonnet"] if "csharp" in languages else []))
+    if not isinstance(project, Project):
+        project = load_project(Path(project))
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="polyglot-", ignore_cleanup_errors=True)))
+        built = build(project, scratch / "packages", packages=packages, groups=groups, allow_stale=allow_stale)
+        if generated is None:
+            generated = scratch
+            generate(project, generated, languages=languages, groups=groups)
+        job = Job(name=project.name, schema=built.schema)
+        witnesses = stack.enter_context(compiled_witnesses(job, Path(generated).absolute(), languages))
+        stack.enter_context(room_for_readings())
+        export = None if vectors is None else Vectors(built.schema)
+        whole, is_everything = load_schema(project), not (packages or project.packages)
+        outcomes = []
+        for name, file in zip(built.packages, built.files, strict=True):
+            expected = dataset_readings(built.schema, built.datasets[name])
+            sources = PlainSources(project, whole, built.schema, expected, is_everything=is_everything)
+            outcome = _examine(built.schema, witnesses, file, expected, sources.objects, seed, export)
+            outcome.notes.append(f"source files: {sources.fields:,} of {outcome.fields:,} fields read a second way")
+            outcomes.append(outcome)
+    report = ConformReport(languages, outcomes, built.warnings)
+    if export and vectors is not None and report.ok:
+        export.write(Path(vectors))
+    return report
+
+
+def _require(*modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        fail(f"conform needs {' and '.join(missing)}; install Polyglot with its extra, as polyglot-schema[conform]")
+
+
+def _examine(
+    schema: ir.Schema,
+    witnesses: Sequence[Witness],
+    file: Path,
+    expected: Readings,
+    sources: Readings,
+    seed: int,
+    export: Vectors | None,
+) -> Outcome:
+    package = file.read_bytes()
+    comparison = Comparison(schema, witnesses, Load(file), expected)
+    outcome = comparison.outcome
+    comparison.judge(file.name, Load(file), "ok")
+    comparison.read_objects(
+        {"reference decoder": lambda: ReferenceDecoder(schema, package).read(REFERENCE_SAMPLE, Random(seed))}, sources
+    )
+    cases = comparison.questions(seed)
+    comparison.ask(cases)
+    if len(expected) > SAMPLE:
+        outcome.notes.append(f"questions: up to {SAMPLE} paths of each type and keys of each index, by seed {seed}")
+    if len(expected) > REFERENCE_SAMPLE:
+        outcome.notes.append(f"reference decoder: a sample of up to {REFERENCE_SAMPLE:,} objects, by seed {seed}")
+    if export:
+        export.add_valid(file.name, package, comparison.expected_in_order(), cases)
+    for damaged in damaged_copies(schema, package):
+        copy = file.with_suffix(f".{damaged.name}.pkg")
+        copy.write_bytes(damaged.content)
+        comparison.judge(copy.name, Load(copy), damaged.reason)
+        copy.unlink()
+        outcome.damaged_copies += 1
+        if export:
+            export.add_invalid(copy.name, damaged.content, damaged.reason)
+    return outcome
