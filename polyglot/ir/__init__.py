@@ -12,7 +12,7 @@ from polyglot.ir.declarations import (
     Member,
     StructDef,
 )
-from polyglot.ir.decoding import BadSchemaError, decode_schema
+from polyglot.ir.decoding import decode_schema
 from polyglot.ir.encoding import encode_schema, fingerprint
 from polyglot.ir.layout import lay_out
 from polyglot.ir.schema import EntryLayout, Extent, Schema
@@ -42,13 +42,13 @@ from polyglot.ir.types import (
     declared_names,
     innermost,
 )
+from polyglot.ir.varints import MalformedError
 
 __all__ = [
     "BYTE",
     "FIXED_SCALE",
     "STRING",
     "ArrayType",
-    "BadSchemaError",
     "BigIntType",
     "Checks",
     "Constant",
@@ -64,6 +64,7 @@ __all__ = [
     "Index",
     "IndexKind",
     "Link",
+    "MalformedError",
     "MapType",
     "Member",
     "OptionalType",

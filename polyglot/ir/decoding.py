@@ -13,15 +13,12 @@ from polyglot.ir.declarations import EnumDef, Field, Index, IndexKind, Member, S
 from polyglot.ir.encoding import SIMPLE_TYPES, Code
 from polyglot.ir.layout import TAG_SIZE, embedded_structs
 from polyglot.ir.schema import Schema
-
-
-class BadSchemaError(ValueError):
-    """The bytes are not a sound embedded schema."""
+from polyglot.ir.varints import MalformedError, Reader, need
 
 
 def decode_schema(data: bytes, *, defaults: bool = False) -> Schema:
-    """Defaults are not checked, so ask for them only from a schema that generated code carries."""
-    _need(len(data) <= limits.MAX_SCHEMA_SIZE, "it is too large")
+    """Raises `MalformedError`. Defaults are not checked: ask for them only from a schema that is trusted."""
+    need(len(data) <= limits.MAX_SCHEMA_SIZE, "it is too large")
     decoder = _Decoder(data)
     schema = decoder.decode()
     _check_layout(schema)
@@ -36,20 +33,14 @@ def decode_schema(data: bytes, *, defaults: bool = False) -> Schema:
     return replace(schema, structs=tuple(structs))
 
 
-def _need(condition: bool, fault: str) -> None:
-    if not condition:
-        raise BadSchemaError(fault)
-
-
 def _need_distinct(names: Iterable[str]) -> None:
     listed = list(names)
-    _need(len(set(listed)) == len(listed), "a name is repeated")
+    need(len(set(listed)) == len(listed), "a name is repeated")
 
 
-class _Decoder:
+class _Decoder(Reader):
     def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.at = 0
+        super().__init__(data)
         self.enums: list[EnumDef] = []
         self.struct_count = 0
         self.defaults: dict[tuple[str, str], bytes] = {}
@@ -57,7 +48,7 @@ class _Decoder:
     def decode(self) -> Schema:
         groups = self.texts()
         enum_count, self.struct_count, index_count = self.count(), self.count(), self.count()
-        _need(self.struct_count <= limits.MAX_STRUCTS, "it has too many structs")
+        need(self.struct_count <= limits.MAX_STRUCTS, "it has too many structs")
         self.enums = [self.enum() for _ in range(enum_count)]
         structs = _linked([self.struct(id_) for id_ in range(self.struct_count)])
         _need_distinct(declared.name for declared in (*self.enums, *structs))
@@ -69,54 +60,30 @@ class _Decoder:
         for _ in range(index_count):
             index = self.index(schema)
             struct = schema.struct[index.struct]
-            _need(struct.id >= previous, "the indexes are out of order")
+            need(struct.id >= previous, "the indexes are out of order")
             previous = struct.id
             if index.kind is IndexKind.KEY:
-                _need(struct.id > keyed_until, "a struct has two keys")
+                need(struct.id > keyed_until, "a struct has two keys")
                 keyed_until = struct.last_id
             indexes[struct.id].append(index)
-        _need(self.at == len(self.data), "bytes follow its end")
+        self.finish()
         return replace(schema, structs=tuple(replace(one, indexes=tuple(indexes[one.id])) for one in structs))
-
-    def number(self, bound: int = 2**64) -> int:
-        """A varint below the bound."""
-        value = 0
-        for shift, byte in enumerate(self.data[self.at : self.at + 10]):
-            value |= (byte & 0x7F) << 7 * shift
-            if byte < 0x80:
-                self.at += shift + 1
-                _need(value < bound, "a number is out of range")
-                return value
-        raise BadSchemaError("it ends early")
-
-    def flag(self) -> bool:
-        return bool(self.number(2))
-
-    def count(self) -> int:
-        count = self.number()
-        _need(count <= len(self.data) - self.at, "it ends early")
-        return count
-
-    def blob(self) -> bytes:
-        size = self.count()
-        self.at += size
-        return self.data[self.at - size : self.at]
 
     def texts(self) -> tuple[str, ...]:
         blobs = [self.blob() for _ in range(self.count())]
-        _need(all(blob and blob.isascii() for blob in blobs), "a name is empty or not ASCII")
+        need(all(blob and blob.isascii() for blob in blobs), "a name is empty or not ASCII")
         return tuple(blob.decode() for blob in blobs)
 
     def names(self) -> tuple[str, tuple[str, ...]]:
         texts = self.texts()
-        _need(bool(texts), "a name is missing")
+        need(bool(texts), "a name is missing")
         return texts[0], texts[1:]
 
     def enum(self) -> EnumDef:
         name, aliases = self.names()
         scalar = list(t.Scalar)[self.number(len(t.Scalar))]
         is_flags, fallback, count = self.flag(), self.number(), self.count()
-        _need(scalar.is_integer and count > 0 and fallback <= count, "an enum is malformed")
+        need(scalar.is_integer and count > 0 and fallback <= count, "an enum is malformed")
         members = []
         for _ in range(count):
             member_name, member_aliases = self.names()
@@ -140,7 +107,7 @@ class _Decoder:
         name, aliases = self.names()
         base, tagged, deprecated = self.number(id_ + 1), self.flag(), self.flag()
         size, align = self.number(limits.MAX_STRUCT_SIZE + 1), self.number()
-        _need(align in (1, 2, 4, 8) and size > 0 and size % align == 0, "a struct's size or alignment is wrong")
+        need(align in (1, 2, 4, 8) and size > 0 and size % align == 0, "a struct's size or alignment is wrong")
         fields = []
         for _ in range(self.count()):
             field_name, field_aliases = self.names()
@@ -174,16 +141,16 @@ class _Decoder:
             if code == Code.STRUCT:
                 return t.StructType(target)
             return t.SubtypeType(target) if code == Code.SUBTYPE else t.PointerType(target, code == Code.POINTER)
-        _need(depth < limits.MAX_TYPE_DEPTH, "a type is nested too deeply")
+        need(depth < limits.MAX_TYPE_DEPTH, "a type is nested too deeply")
         if code == Code.ARRAY:
             return t.ArrayType(self.type(depth + 1))
         if code == Code.FIXED_ARRAY:
             length = self.number(limits.MAX_STRUCT_SIZE + 1)
-            _need(length > 0, "a fixed array is empty")
+            need(length > 0, "a fixed array is empty")
             return t.FixedArrayType(self.type(depth + 1), length)
         first = self.type(depth + 1)
         if code == Code.OPTIONAL:
-            _need(not isinstance(first, t.OptionalType | t.PointerType | t.FileType), "a type is optional twice")
+            need(not isinstance(first, t.OptionalType | t.PointerType | t.FileType), "a type is optional twice")
             return t.OptionalType(first)
         return t.MapType(first, self.type(depth + 1))
 
@@ -192,7 +159,7 @@ class _Decoder:
         kind = list(IndexKind)[self.number(len(IndexKind))]
         known = schema.fields[struct.name]
         fields = [known[self.number(len(known))] for _ in range(self.number(limits.MAX_INDEX_FIELDS + 1))]
-        _need(bool(fields) and all(t.can_be_indexed(field.type) for field in fields), "an index has no fitting field")
+        need(bool(fields) and all(t.can_be_indexed(field.type) for field in fields), "an index has no fitting field")
         return Index(struct=struct.name, kind=kind, fields=tuple(field.name for field in fields))
 
 
@@ -219,13 +186,13 @@ def _linked(structs: list[StructDef]) -> list[StructDef]:
         base = int(struct.base) if struct.base else None
         while lineage and lineage[-1] != base:
             lineage.pop()
-        _need(base is None or bool(lineage), "a subtype does not follow its base")
+        need(base is None or bool(lineage), "a subtype does not follow its base")
         lineage.append(struct.id)
-        _need(len(lineage) <= limits.MAX_STRUCT_DEPTH, "structs are nested too deeply")
+        need(len(lineage) <= limits.MAX_STRUCT_DEPTH, "structs are nested too deeply")
         for id_ in lineage:
             last_ids[id_] = struct.id
             field_count += len(structs[id_].fields)
-    _need(field_count <= limits.MAX_FIELDS, "it has too many fields")
+    need(field_count <= limits.MAX_FIELDS, "it has too many fields")
     return [
         replace(
             struct,
@@ -243,25 +210,25 @@ def _check_layout(schema: Schema) -> None:
     try:
         for name in TopologicalSorter(within).static_order():
             depths[name] = 1 + max((depths[inner] for inner in within[name]), default=0)
-            _need(depths[name] <= limits.MAX_STRUCT_DEPTH, "structs are nested too deeply")
+            need(depths[name] <= limits.MAX_STRUCT_DEPTH, "structs are nested too deeply")
     except CycleError:
-        raise BadSchemaError("a struct embeds itself") from None
+        raise MalformedError("a struct embeds itself") from None
     for struct in schema.structs:
         end = least_align = TAG_SIZE if struct.tagged else 0
         if struct.base:
             end, least_align = schema.struct[struct.base].size, schema.struct[struct.base].align
-        _need(struct.tagged or not (struct.base or struct.last_id > struct.id), "a hierarchy has no tag")
+        need(struct.tagged or not (struct.base or struct.last_id > struct.id), "a hierarchy has no tag")
         for field in sorted(struct.fields, key=attrgetter("offset")):
             _check_type(schema, field.type)
             extent = schema.extent(field.type)
-            _need(field.offset >= end and field.offset % extent.align == 0, "a field is misplaced")
+            need(field.offset >= end and field.offset % extent.align == 0, "a field is misplaced")
             end, least_align = field.offset + extent.size, max(least_align, extent.align)
-        _need(end <= struct.size and least_align <= struct.align, "a struct is too small for its fields")
+        need(end <= struct.size and least_align <= struct.align, "a struct is too small for its fields")
 
 
 def _check_type(schema: Schema, type_: t.Type) -> None:
     while isinstance(type_, t.ArrayType | t.FixedArrayType | t.OptionalType | t.MapType):
-        _need(schema.extent(type_).size <= limits.MAX_STRUCT_SIZE, "a value is too large")
+        need(schema.extent(type_).size <= limits.MAX_STRUCT_SIZE, "a value is too large")
         if isinstance(type_, t.MapType):
-            _need(schema.can_be_map_key(type_.key), "a map's key has an unfit type")
+            need(schema.can_be_map_key(type_.key), "a map's key has an unfit type")
         type_ = type_.item

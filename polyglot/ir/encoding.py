@@ -10,6 +10,7 @@ from polyglot.ir import types as t
 from polyglot.ir.constants import pack_constant
 from polyglot.ir.declarations import EnumDef, Field, IndexKind, Member, StructDef
 from polyglot.ir.schema import Schema
+from polyglot.ir.varints import Writer
 
 SIMPLE_TYPES: tuple[t.Type, ...] = (
     *map(t.ScalarType, t.Scalar),
@@ -44,11 +45,11 @@ def fingerprint(encoded_schema: bytes) -> int:
     return xxhash.xxh64_intdigest(encoded_schema)
 
 
-class _Encoder:
+class _Encoder(Writer):
     def __init__(self, schema: Schema) -> None:
+        super().__init__()
         self.schema = schema
         self.enum_ids = {enum.name: id_ for id_, enum in enumerate(schema.enums)}
-        self.out = bytearray()
 
     def encode(self) -> bytes:
         schema = self.schema
@@ -63,18 +64,6 @@ class _Encoder:
             self.numbers(schema.struct[index.struct].id, list(IndexKind).index(index.kind), len(index.fields))
             self.numbers(*map(names.index, index.fields))
         return bytes(self.out)
-
-    def numbers(self, *values: int) -> None:
-        out = self.out
-        for value in values:
-            while value > 0x7F:
-                out.append(value & 0x7F | 0x80)
-                value >>= 7
-            out.append(value)
-
-    def blob(self, data: bytes) -> None:
-        self.numbers(len(data))
-        self.out += data
 
     def texts(self, texts: Sequence[str]) -> None:
         self.numbers(len(texts))

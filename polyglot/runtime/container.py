@@ -52,3 +52,8 @@ class Section(Struct, frozen=True, gc=False):
     count: int
     position: int
     size: int
+
+    @property
+    def stride(self) -> int:
+        """The size of an element. Only a sorted index can be empty."""
+        return self.size // self.count if self.count else ELEMENT_SIZES[Kind.SORTED]

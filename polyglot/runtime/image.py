@@ -64,7 +64,7 @@ def strided(data: Buffer, section: Section, offset: int, dtype: DTypeLike, width
     stored = np.dtype(dtype).newbyteorder("<")
     if not section.count:
         return np.empty((0,) if width is None else (0, width), stored)
-    stride = section.size // section.count
+    stride = section.stride
     if width is None:
         return np.ndarray((section.count,), stored, data, section.position + offset, (stride,))
     return np.ndarray((section.count, width), stored, data, section.position + offset, (stride, stored.itemsize))
@@ -133,7 +133,7 @@ def read_image(
         damaged("its schema does not match its fingerprint")
     try:
         schema = known.schema if known and known.encoded == encoded else ir.decode_schema(encoded)
-    except ir.BadSchemaError as error:
+    except ir.MalformedError as error:
         damaged(f"its schema is not sound: {error}")
     if groups is not None and schema.groups != (wanted := tuple(groups)):
         raise PackageError(

@@ -7,9 +7,13 @@ from pathlib import Path
 
 from polyglot import ir
 from polyglot.ir.limits import MAX_PACKAGE_SIZE
+from polyglot.runtime.container import Kind
 from polyglot.runtime.errors import PackageError, Reason
 from polyglot.runtime.image import Image, KnownSchema, read_image
 from polyglot.runtime.verify import verify
+lazy from polyglot.runtime.patching import apply_patch
+lazy from polyglot.runtime.repacking import repack
+lazy from polyglot.runtime.writer import write_package
 
 type Source = str | os.PathLike[str] | Buffer
 
@@ -25,12 +29,33 @@ def open_image(
 ) -> Image:
     """With no `schema`, the package keeps its own. `schema` needs its defaults."""
     known = KnownSchema(encoded_schema or ir.encode_schema(schema), schema) if schema else None
-    groups = schema.groups if schema else None
+    image = open_stored(source, patches, known=known, groups=schema.groups if schema else None, trusted=trusted)
+    linked = [open_stored(one, known=known, groups=image.schema.groups, trusted=trusted) for one in dependencies]
+    images = list({one.checksum: one for one in (*linked, image)}.values())
+    if known is None:
+        # Without a reader's defaults, no other schema can be converted to this one.
+        if any(one.encoded_schema != image.encoded_schema for one in linked):
+            raise PackageError(Reason.SCHEMA, "the package and its dependencies were built from different schemas")
+        known = KnownSchema(image.encoded_schema, image.schema)
+    if len(images) == 1 and known.encoded == image.encoded_schema and not image.section(Kind.IMPORTS):
+        return image
+    return read_image(write_package(known.schema, repack(images, known.schema)), known=known, trusted=True)
+
+
+def open_stored(
+    source: Source,
+    patches: Iterable[Source] = (),
+    *,
+    known: KnownSchema | None = None,
+    groups: Iterable[str] | None = None,
+    trusted: bool = False,
+) -> Image:
+    """The checked package as it was built, patches applied: in its own schema, and with its imports unresolved."""
     image = read_image(load(source, mapped=trusted), known=known, groups=groups, trusted=trusted)
     if not trusted:
         verify(image)
-    if known and known.encoded != image.encoded_schema:
-        raise PackageError(Reason.SCHEMA, "the package was built from another schema")
+    for patch in patches:
+        image = apply_patch(image, load(patch), known)
     return image
 
 

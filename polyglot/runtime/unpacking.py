@@ -37,7 +37,7 @@ def unpack(image: Image) -> Dataset:
 def targets_of(image: Image, section: Section, offset: int, bias: int) -> Integers:
     """The position that each element's pointer (bias 1) or span (bias 0) aims at, or 0 if it is null or empty."""
     stored = image.values(section, offset, "i")
-    slots = np.arange(section.count) * (section.size // max(1, section.count)) + (section.position + offset + bias)
+    slots = np.arange(section.count) * section.stride + (section.position + offset + bias)
     targets: Integers = np.where(stored, slots + stored, 0)
     return targets
 
@@ -131,7 +131,7 @@ class Unpacker:
         firsts = starts_of(np.array([section.count for section in held], np.int64))
         return (
             np.array([0, *(section.position for section in held)]),
-            np.array([1, *(section.size // section.count for section in held)]),
+            np.array([1, *(section.stride for section in held)]),
             np.array([NULL, *firsts]),
         )
 

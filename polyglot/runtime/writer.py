@@ -27,9 +27,7 @@ def write_package(schema: ir.Schema, dataset: Dataset) -> bytearray:
 
 def positions_of(sections: Sequence[Section]) -> Integers:
     """The position of each element of these sections, then a 0, which is what `NULL` picks."""
-    spans = [
-        np.arange(one.position, one.position + one.size, one.size // one.count, dtype=np.int32) for one in sections
-    ]
+    spans = [np.arange(one.position, one.position + one.size, one.stride, dtype=np.int32) for one in sections]
     return np.concatenate([*spans, np.zeros(1, np.int32)])
 
 
@@ -46,7 +44,7 @@ def _store_spans(data: bytearray, section: Section, offset: int, starts: Integer
 
 def _slot_positions(section: Section, offset: int) -> Integers:
     first = section.position + offset
-    return np.arange(first, first + section.size, section.size // section.count, dtype=np.int32)
+    return np.arange(first, first + section.size, section.stride, dtype=np.int32)
 
 
 def _part(kind: Kind, count: int, id_: int = 0, slot: int = 0) -> Part:
@@ -213,7 +211,7 @@ class _Writer:
                 _store_spans(data, section, offset, starts + sections[-1].position, lengths)
             for offset, _, column in part.arrays:
                 if pool := pools.get((number, offset)):
-                    starts = starts_of(column.counts) * (pool.size // pool.count) + pool.position
+                    starts = starts_of(column.counts) * pool.stride + pool.position
                     _store_spans(data, section, offset, starts, column.counts)
 
 
