@@ -97,9 +97,9 @@ class Attributes:
         self.first: dict[str, n.Attribute] = {}
         for attribute in self.all:
             name = attribute.name.text
-            if self.first.setdefault(name, attribute) is not attribute and attribute.arguments:
-                if name not in _REPEATABLE:
-                    scope.error(attribute.name, f"'{name}' is given twice")
+            first = self.first.setdefault(name, attribute)
+            if first is not attribute and (first.arguments or attribute.arguments) and name not in _REPEATABLE:
+                scope.error(attribute.name, f"'{name}' is given twice")
 
     def __contains__(self, name: str) -> bool:
         return name in self.first

@@ -1,13 +1,12 @@
 """Turns a written value into a constant of a given type."""
 
 import re
-from collections.abc import Mapping
 
 import msgspec
 
 from polyglot.analysis import literals
-from polyglot.analysis.scope import RejectedError, Scope
-from polyglot.ir import Constant, Member
+from polyglot.analysis.scope import Declared, RejectedError, Scope
+from polyglot.ir import Constant
 from polyglot.ir import types as t
 from polyglot.ir.constants import can_have_default
 from polyglot.syntax import nodes as n
@@ -74,15 +73,15 @@ def check_fit(scope: Scope, scalar: t.Scalar, whole: int, token: n.Token) -> Non
         raise scope.reject(token, f"this value does not fit {scalar}{span}")
 
 
-def member_value(scope: Scope, enum: str, members: Mapping[str, Member], value: n.Value) -> int:
+def member_value(scope: Scope, declared: Declared, value: n.Value) -> int:
     """A number, a member's name or, for flags, several of them joined by `|`."""
-    declared = scope.declared[enum]
+    enum, members = declared.name, declared.members
     if isinstance(value, n.Union):
         if declared.node.keyword != "flags":
             raise scope.reject(value.token, f"'|' joins flags, and '{enum}' is a plain enum")
         mask = 0
         for item in value.items:
-            mask |= member_value(scope, enum, members, item)
+            mask |= member_value(scope, declared, item)
         return mask
     if not isinstance(value, n.Literal) or value.token.kind == "NUMBER":
         return literals.integer(scope, value)
@@ -109,7 +108,9 @@ def _is_blank(type_: t.Type, value: n.Value) -> bool:
 
 def _enum_value(scope: Scope, name: str, value: n.Value) -> int:
     enum = scope.enums[name]
-    whole = member_value(scope, name, {member.name: member for member in enum.members}, value)
+    whole = member_value(scope, scope.declared[name], value)
+    if isinstance(value, n.Literal) and value.token.kind != "NUMBER":
+        return whole
     valid = not whole & ~enum.mask if enum.is_flags else any(member.value == whole for member in enum.members)
     if not (valid or scope.declared[name].incomplete):
         raise scope.reject(value.token, f"this number is not a value of '{name}'")

@@ -24,7 +24,7 @@ def lower_enum(scope: Scope, declared: Declared) -> EnumDef:
         value = numbering.value_of(written)
         if names.declare(name, location):
             names.add_aliases(aliases, location)
-        numbering.members[name] = Member(
+        declared.members[name] = Member(
             name=name,
             doc=marks.doc(written.doc),
             aliases=aliases,
@@ -44,7 +44,7 @@ def lower_enum(scope: Scope, declared: Declared) -> EnumDef:
         aliases=attributes.aliases(declared.name),
         deprecated="deprecated" in attributes,
         location=declared.location,
-        members=tuple(numbering.members.values()),
+        members=tuple(declared.members.values()),
         scalar=numbering.scalar,
         is_flags=numbering.is_flags,
         fallback=fallback,
@@ -57,10 +57,9 @@ class _Numbering:
 
     def __init__(self, scope: Scope, declared: Declared) -> None:
         self.scope = scope
-        self.name = declared.name
+        self.declared = declared
         self.is_flags = declared.node.keyword == "flags"
         self.scalar = self._scalar(declared.node.base)
-        self.members: dict[str, Member] = {}
         self.numbers = {
             member.name: self._evaluate(member.value)
             for member in declared.node.members
@@ -68,7 +67,7 @@ class _Numbering:
         }
         """Values that need no other member. Automatic members keep clear of them even where they come later."""
         self.taken = set(self.numbers.values())
-        self.next = 1 if self.is_flags else max(-1, *self.taken, -1) + 1 if scope.putki else 0
+        self.next = 1 if self.is_flags else max({-1, *self.taken}) + 1 if scope.putki else 0
 
     def value_of(self, member: n.Member) -> int:
         if member.value:
@@ -96,7 +95,7 @@ class _Numbering:
 
     def _evaluate(self, value: n.Value) -> int:
         with suppress(RejectedError):
-            return self._checked(defaults.member_value(self.scope, self.name, self.members, value), value.token)
+            return self._checked(defaults.member_value(self.scope, self.declared, value), value.token)
         return 0
 
     def _checked(self, value: int, token: n.Token) -> int:

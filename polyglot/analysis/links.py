@@ -130,9 +130,9 @@ def _follow(scope: Scope, root: Declared, path: Steps, target: Declared) -> t.Ty
             raise scope.reject(step, f"a path goes through fields that hold one model, and '{step.text}' is {type_}")
         holder = scope.declared[type_.target]
     type_ = scope.find_field(holder, path[-1]).type
-    if isinstance(type_, t.MapType) and isinstance(type_.item, t.PointerType | t.StructType):
-        if _is_a(scope.declared[t.declared_names(type_.item)[0]], target.name):
-            return type_.key
+    match type_:
+        case t.MapType(key, t.PointerType(item) | t.StructType(item)) if _is_a(scope.declared[item], target.name):
+            return key
     raise scope.reject(path[-1], f"the path must end at a map of '{target.name}', and '{path[-1].text}' is {type_}")
 
 

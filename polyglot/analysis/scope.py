@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct, field
 
 from polyglot.diagnostics import Diagnostic, Location, Severity, suggest
-from polyglot.ir import EnumDef, Field, Schema, StructDef
+from polyglot.ir import EnumDef, Field, Member, Schema, StructDef
 from polyglot.syntax import nodes as n
 from polyglot.syntax.lexer import plain_lines
 
@@ -25,6 +25,7 @@ class Declared(Struct):
     """An error hid part of it or of a base, so a name that it lacks is not reported."""
     fields: dict[str, Field] = field(default_factory=dict)
     """Inherited ones included."""
+    members: dict[str, Member] = field(default_factory=dict)
     nullable_keys: dict[str, n.Token] = field(default_factory=dict)
     """Its own fields that are marked `nullable` on behalf of a link."""
 
@@ -46,7 +47,9 @@ class RejectedError(Exception):
 
 
 class Scope:
-    def __init__(self, sources: Mapping[str, str], putki: bool) -> None:
+    def __init__(
+        self, sources: Mapping[str, str], putki: bool, uses: list[tuple[Location, Location]] | None = None
+    ) -> None:
         self.sources = sources
         self.putki = putki
         self.file = ""
@@ -58,7 +61,7 @@ class Scope:
         """A base comes before its subtypes."""
         self.groups: dict[str, Location] = {}
         self.diagnostics: list[Diagnostic] = []
-        self.uses: list[tuple[Location, Location]] | None = None
+        self.uses = uses
         """If an editor asks: each use of a name, with its declaration."""
         self._lines: dict[str, list[str]] = {}
 
@@ -80,7 +83,7 @@ class Scope:
         self.file = declared.location.file
 
     def locate(self, token: n.Token) -> Location:
-        return Location(self.file, token.line, token.column, len(token.text))
+        return token.locate(self.file)
 
     def refer(self, token: n.Token, declaration: Location | None) -> None:
         if self.uses is not None and declaration:

@@ -75,7 +75,7 @@ def check_sizes(scope: Scope, schema: Schema) -> None:
             if too_large and not too_large.isdisjoint(t.declared_names(type_)):
                 explained |= schema.extent(type_).size > limit
                 continue
-            while isinstance(type_, t.ArrayType | t.FixedArrayType | t.OptionalType | t.MapType):
+            while isinstance(type_, (t.ArrayType, t.FixedArrayType, t.OptionalType, t.MapType)):
                 if schema.extent(type_).size > limit:
                     scope.error(field.location, f"{type_} takes more than {limit:,} bytes; use '[]' for a long array")
                     explained = True

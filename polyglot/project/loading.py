@@ -6,10 +6,10 @@ from pathlib import Path
 from polyglot.analysis.compiler import compile_schema
 from polyglot.diagnostics import InputError, Location, Report, fail, suggest
 from polyglot.ir import Schema, select
-lazy from polyglot.project.manifest import load_manifest
 from polyglot.project.putki import PUTKI_CONFIG, load_putki
 from polyglot.project.reading import read_text
 from polyglot.project.settings import Project
+lazy from polyglot.project.manifest import load_manifest
 
 MANIFEST = "polyglot.toml"
 SCHEMA_SUFFIX = ".typedef"
@@ -24,11 +24,11 @@ def load_project(path: Path | str) -> Project:
         return load_putki(path.parent)
     if (path / MANIFEST).is_file():
         return load_manifest(path / MANIFEST)
-    if (path / PUTKI_CONFIG).is_file():
-        return load_putki(path)
     if not path.is_dir():
         fail("this is not a project's folder" if path.exists() else "there is no such folder", Location(str(path)))
-    fail(f"this folder has no {MANIFEST} or {PUTKI_CONFIG}; 'polyglot init' starts a project", Location(str(path)))
+    if not (path / PUTKI_CONFIG).is_file():
+        fail(f"this folder has no {MANIFEST} or {PUTKI_CONFIG}; 'polyglot init' starts a project", Location(str(path)))
+    return load_putki(path)
 
 
 def load_schema(project: Project, report: Report | None = None) -> Schema:
@@ -74,7 +74,7 @@ def schema_files(places: Iterable[Path]) -> list[Path]:
     folders: set[Path] = set()
     for place in places:
         paths = [] if place.is_dir() else [place]
-        for folder, inner, names in place.walk(_refuse, follow_symlinks=True) if place.is_dir() else ():
+        for folder, inner, names in place.walk(on_error=_refuse, follow_symlinks=True) if place.is_dir() else ():
             if (real := folder.resolve()) in folders:
                 inner.clear()
                 continue

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+from polyglot.analysis.names import folded
 from polyglot.diagnostics import Report, suggest
 from polyglot.project.names import config_name_fault, file_name_fault, project_name_fault
 from polyglot.project.settings import PackageSpec, Project, Table
@@ -13,7 +14,7 @@ _KEYS = (
     *("name", "schemas", "objects", "resources", "assets", "locales"),
     *("configs", "plugins", "tables", "packages", "targets"),
 )
-_TABLE_KEYS = ("file", "type", "path", "sheet", "type_column", "group", "ignore")
+_TABLE_KEYS = ("file", "type", "path", "sheet", "type_column", "group", "ignore", "columns", "dates")
 
 
 def load_manifest(path: Path) -> Project:
@@ -27,6 +28,8 @@ def load_manifest(path: Path) -> Project:
     configs = tuple(dict.fromkeys(("Default", *(top.texts("configs") or ()))))
     for fault in filter(None, map(config_name_fault, configs)):
         top.error("configs", fault)
+    if len(set(map(folded, configs))) < len(configs):
+        top.error("configs", "two configurations differ only in case or underscores; 'Default' is always one")
 
     def folder(key: str, default: Path) -> Path:
         written = top.text(key)
@@ -72,6 +75,7 @@ def _existing(section: Section, key: str, root: Path, written: str) -> Path:
 
 def _table(section: Section, root: Path) -> Table:
     section.expect(_TABLE_KEYS, required=("file", "type"), above=_KEYS)
+    columns = section.section("columns", 'columns = { "Header" = "Field" }')
     return Table(
         file=_path(root, section.text("file") or ""),
         type=section.text("type") or "",
@@ -80,6 +84,8 @@ def _table(section: Section, root: Path) -> Table:
         type_column=section.text("type_column"),
         group=section.text("group"),
         ignore=section.texts("ignore") or (),
+        columns={header: columns.text(header) or "" for header in columns.values},
+        dates=section.texts("dates") or (),
         location=section.location,
     )
 

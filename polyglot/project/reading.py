@@ -6,17 +6,17 @@ from polyglot.diagnostics import Location, fail
 from polyglot.syntax.parser import MAX_FILE_SIZE
 
 
-def read_text(path: Path, *, errors: str = "strict") -> str:
+def read_text(path: Path) -> str:
     """A settings or schema file, without its byte order mark. Line ends are kept."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_SIZE + 1) if path.stat().st_size > MAX_FILE_SIZE else stream.read()
+            data = stream.read(min(path.stat().st_size, MAX_FILE_SIZE) + 1)
     except OSError as error:
         fail(f"cannot read this file: {error.strerror}", Location(str(path)))
     if len(data) > MAX_FILE_SIZE:
         fail(f"this file is larger than the limit of {MAX_FILE_SIZE:,} bytes", Location(str(path)))
     try:
-        return data.decode("utf-8-sig", errors)
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         fail("this is not UTF-8 text; save the file as UTF-8", Location(str(path), line))

@@ -19,6 +19,10 @@ class Table(Struct, frozen=True, kw_only=True):
     type_column: str | None = None
     group: str | None = None
     ignore: tuple[str, ...] = ()
+    columns: Mapping[str, str] = {}
+    """The field that a header stands for, where its name does not say."""
+    dates: tuple[str, ...] = ()
+    """Headers whose date cells are read as ISO text."""
     location: Location | None = None
 
 

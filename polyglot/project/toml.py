@@ -104,7 +104,7 @@ class Section:
             return None
         items = value if isinstance(value, list) else [value]
         if all(map(_is_text, items)):
-            return tuple(items)
+            return tuple(map(str, items))
         self.error(key, f"'{key}' must be a list of texts in quotes, none of them empty")
         return ()
 

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from polyglot.diagnostics import Location
+
 
 class _Node(Struct, frozen=True, array_like=True, gc=False):
     pass
@@ -13,6 +15,9 @@ class Token(_Node, frozen=True):
     text: str
     line: int
     column: int
+
+    def locate(self, file: str) -> Location:
+        return Location(file, self.line, self.column, len(self.text))
 
 
 class Literal(_Node, frozen=True, tag=True):

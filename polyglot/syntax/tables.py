@@ -6,8 +6,8 @@ Lark's own cache is a pickle, and loading it takes longer than parsing most proj
 from functools import cache
 from pathlib import Path
 
-lazy import lark
 from msgspec import Struct
+lazy import lark
 
 from polyglot.syntax import cache as disk
 
