@@ -1,0 +1,1 @@
+"""The Python reader as a witness."""
