@@ -56,7 +56,8 @@ class CellReader:
             raise BadValueError(cell.problem)
         if isinstance(cell, Date):
             raise BadValueError(
-                f"the cell holds a date or time ({cell.text}); format it as text and enter the value again"
+                f"the cell holds a date or time ({cell.text}); format it as text and enter the value again, "
+                "or list the column under dates if it holds dates"
             )
         if self.from_text and isinstance(cell, str) and SAVED_ERROR.fullmatch(cell):
             raise BadValueError(f"the cell holds the error {cell}")

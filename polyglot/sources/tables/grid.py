@@ -6,6 +6,7 @@ from itertools import batched, count, zip_longest
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from polyglot.diagnostics import Location, Report, fail
@@ -72,6 +73,13 @@ class Grid(Struct, frozen=True, eq=False):
             if len(blank):
                 blank = blank[~self.filled(column, blank)]
         return rows[~np.isin(rows, blank)]
+
+    def with_dates_as_text(self, chosen: Iterable[int]) -> Grid:
+        columns = list(self.columns)
+        for column in chosen:
+            cells = [cell.text if isinstance(cell, Date) else cell for cell in columns[column].distinct]
+            columns[column] = Items(cells, columns[column].codes)
+        return replace(self, columns=columns)
 
     def top(self) -> list[list[Cell]]:
         """The rows among which the header is."""

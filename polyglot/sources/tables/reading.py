@@ -1,6 +1,8 @@
 """Reads a `[[tables]]` entry that names a CSV, TSV, XLSX or ODS file."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,6 +13,7 @@ from polyglot.diagnostics import Location, Report, fail, suggest
 from polyglot.project.settings import Table
 from polyglot.runtime.columns import Integers
 from polyglot.sources.batches import Batch, Fault, FieldPath, Place, Written
+from polyglot.sources.names import fold
 from polyglot.sources.scalars import BadValueError
 from polyglot.sources.table_rules import TableRules
 from polyglot.sources.tables.cells import CellReader, has_integer_key, is_number, without_optional
@@ -46,11 +49,14 @@ def read_table(converter: Converter, table: Table, report: Report, *, allow_stal
     rules = TableRules(converter, table, table.file.stem)
     family = converter.schema.family(rules.struct) if table.type_column else [converter.schema.struct[rules.struct]]
 
+    by_header = {header: name for header, name in table.columns.items() if not re.fullmatch("@[A-Z]+", header)}
+
+    @cache
     def is_known(name: str) -> bool:
         return rules.is_type_column(name) or any(converter.fields(one.name).find(steps_of(name)[0]) for one in family)
 
     def find_header(rows: Sequence[Sequence[Cell]]) -> tuple[int, float]:
-        names = [{cell.strip() for cell in row if type(cell) is str} - {""} for row in rows]
+        names = [{*header_names(row, by_header)} - {""} for row in rows]
         scores = [sum(map(is_known, row)) for row in names]
         return (scores.index(max(scores)), max(scores)) if rows else (0, 0)
 
@@ -106,10 +112,11 @@ class _Sheet:
         self._converter = converter
         self._table = table
         self._rules = rules
-        self._grid = grid
         self._header = header
         self._report = report
-        self._names = header_names(grid, header)
+        self._names = header_names(grid.row(header), table.columns)
+        dates = {fold(name) for name in table.dates}
+        self._grid = grid.with_dates_as_text([at for at, name in enumerate(self._names) if fold(name) in dates])
 
     def batches(self, family: Sequence[str], allow_stale: bool) -> list[Batch]:
         grid, type_column = self._grid, self._type_column()
@@ -119,7 +126,7 @@ class _Sheet:
         read = sorted(matched if type_column is None else {*matched, type_column})
         first = next(column for column, name in enumerate(self._names) if name)
         text_first = first not in read or any(self._takes_hash(leaf.type) for leaf in leaves if leaf.column == first)
-        rows = data_rows(grid, self._header, read, self._report, text_first=text_first)
+        rows = data_rows(grid, self._header, self._names, read, self._report, text_first=text_first)
         numbers = {leaf.column for leaf in leaves if leaf.column is not None and is_number(without_optional(leaf.type))}
         numerals = Numerals(grid.separator, lambda: (cells_at(grid.columns[one], rows).distinct for one in numbers))
         reader = CellReader(self._converter, numerals, from_text=grid.sheet is None)

@@ -1,29 +1,34 @@
 """Tells a table's data from its titles, comments and blank rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from polyglot.diagnostics import Report
 from polyglot.runtime.columns import Integers
 from polyglot.sources.tables.cells import SAVED_ERROR
-from polyglot.sources.tables.grid import Cell, Grid, Unusable, cells_at, is_blank, text_of
+from polyglot.sources.tables.grid import Cell, Grid, Unusable, cells_at, column_letters, is_blank, text_of
 
 _DATA_WITH_HASH = re.compile(r"#(?:[0-9]|(?:[0-9a-fA-F]{2}){3,4}\s*(?:[,;|]|$))")
 _MOST_STRAYS_IN_A_COLUMN = 100
 
 
-def header_names(grid: Grid, header: int) -> list[str]:
-    return [text_of(cell).strip() for cell in grid.row(header)]
+def header_names(cells: Sequence[Cell], renames: Mapping[str, str]) -> list[str]:
+    """`renames` is a table's `columns`: from a header, or from `@C` for the third column, to the name to use."""
+    names = [text_of(cell).strip() for cell in cells]
+    if not renames:
+        return names
+    return [renames.get(f"@{column_letters(column)}", renames.get(name, name)) for column, name in enumerate(names)]
 
 
-def data_rows(grid: Grid, header: int, read: Sequence[int], report: Report, *, text_first: bool) -> Integers:
+def data_rows(
+    grid: Grid, header: int, names: Sequence[str], read: Sequence[int], report: Report, *, text_first: bool
+) -> Integers:
     """The rows that are objects. `read` are the columns that count.
 
     `text_first` says that a value in the first column may start with `#`, so that such a row need not be a comment.
     """
-    names = header_names(grid, header)
     first = next(column for column, name in enumerate(names) if name)
     _refuse_data_above(grid, header, sum(map(bool, names)), report)
     rows: Integers = np.arange(header + 1, grid.height)
@@ -39,7 +44,7 @@ def data_rows(grid: Grid, header: int, read: Sequence[int], report: Report, *, t
     return _without_repeated_header(grid, header, read, rows, report)
 
 
-def _is_marked(cell: Cell) -> bool:
+def is_marked(cell: Cell) -> bool:
     return type(cell) is str and cell.lstrip().startswith("#") and not SAVED_ERROR.fullmatch(cell)
 
 
@@ -49,7 +54,7 @@ def _marked(grid: Grid, column: int, rows: Integers, *, keep_data: bool) -> Inte
     codes = [
         code
         for code in with_hash
-        if _is_marked(cell := cells.distinct[code]) and not (keep_data and _DATA_WITH_HASH.match(cell.lstrip()))
+        if is_marked(cell := cells.distinct[code]) and not (keep_data and _DATA_WITH_HASH.match(cell.lstrip()))
     ]
     return rows[np.isin(cells.codes[rows], codes)]
 
@@ -59,7 +64,7 @@ def _refuse_data_above(grid: Grid, header: int, width: int, report: Report) -> N
     for row in range(header):
         cells = [cell for cell in grid.row(row) if not is_blank(cell)]
         filled = len(cells) if grid.sheet is None else len(set(cells))  # A merged title fills many cells.
-        if cells and not _is_marked(cells[0]) and (filled >= width or filled > max(2, width // 2)):
+        if cells and not is_marked(cells[0]) and (filled >= width or filled > max(2, width // 2)):
             message = (
                 f"this row is above the header (row {header + 1}); move it down, or start it with # if it is a note"
             )
@@ -68,7 +73,7 @@ def _refuse_data_above(grid: Grid, header: int, width: int, report: Report) -> N
 
 def _refuse_strays(grid: Grid, column: int, rows: Integers, report: Report) -> None:
     cells = cells_at(grid.columns[column], rows)
-    stray = np.array([not is_blank(cell) and not _is_marked(cell) for cell in cells.distinct], np.bool_)
+    stray = np.array([not is_blank(cell) and not is_marked(cell) for cell in cells.distinct], np.bool_)
     hint = f"; a value that holds '{grid.separator}' needs double quotes" if grid.separator not in (None, "\t") else ""
     for row in rows[stray[cells.codes]][:_MOST_STRAYS_IN_A_COLUMN].tolist():
         grid.error(

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import cast
+from functools import cache, partial
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from polyglot import ir
-from polyglot.runtime.columns import Column, Dataset, Items, Lists, Records, ranges
+from polyglot.runtime.columns import Dataset, Items, Objects
 from polyglot.runtime.datasets import object_paths
-from polyglot.sources.labels import labels
+from polyglot.sources.batches import describe
+from polyglot.sources.walking import Site, rewrite
 
 _LOCTEXT = ir.TextType(ir.Text.LOCTEXT)
 _NUMBER = re.compile(r"(?<=/)[0-9]+(?=[:#])|(?<=\[)[0-9]+(?=\])")
@@ -42,53 +42,21 @@ def units_of(schema: ir.Schema, dataset: Dataset) -> list[Unit]:
 
 def rewrite_texts(schema: ir.Schema, dataset: Dataset, change: Callable[[Unit], str]) -> Dataset:
     """Replaces each `loctext` that is not empty."""
-    holders = _structs_with_text(schema)
 
-    def rewritten(type_: ir.Type, column: Column, contexts: list[str], dot: str = ".") -> Column:
-        if not contexts:
-            return column
-        if isinstance(type_, ir.StructType):
-            fields = dict(cast(Records, column).fields)
-            for field in schema.fields[type_.name]:
-                if _has_text(field.type, holders):
-                    inside = [f"{context}{dot}{field.name}" for context in contexts]
-                    fields[field.name] = rewritten(field.type, fields[field.name], inside)
-            return Records(len(column), fields)
-        if not isinstance(type_, ir.ArrayType | ir.FixedArrayType | ir.OptionalType | ir.MapType):
-            pairs = zip(contexts, cast(Items, column).tolist(), strict=True)
-            return Items.of([text and change(Unit(context, text)) for context, text in pairs])
-        lists = cast(Lists, column)
-        owners = Items(contexts, np.repeat(np.arange(len(contexts)), lists.counts)).tolist()
-        if isinstance(type_, ir.OptionalType) or not owners:
-            return Lists(lists.counts, rewritten(type_.item, lists.items, owners))
-        if isinstance(type_, ir.MapType):
-            entries = cast(Records, lists.items).fields
-            inside = list(map("{}[{}]".format, owners, labels(schema, type_.key, entries["key"])))
-            item = rewritten(type_.item, entries["item"], inside)
-            return Lists(lists.counts, Records(len(owners), {"key": entries["key"], "item": item}))
-        inside = list(map("{}[{}]".format, owners, ranges(np.zeros_like(lists.counts), lists.counts).tolist()))
-        return Lists(lists.counts, rewritten(type_.item, lists.items, inside))
+    def rewritten(objects: Objects) -> Objects:
+        paths = cache(partial(object_paths, schema, objects))
 
-    objects = [
-        replace(one, records=rewritten(ir.StructType(one.struct), one.records, object_paths(schema, one), ":"))
-        if one.struct in holders
-        else one
-        for one in dataset.objects
-    ]
-    return replace(dataset, objects=objects)
+        def changed(site: Site) -> Items:
+            assert isinstance(site.column, Items)
+            found = enumerate(zip(site.owners.tolist(), site.column.tolist(), strict=True))
+            return Items.of(
+                [
+                    text and change(Unit(f"{paths()[owner]}:{describe(site.path(at))}", text))
+                    for at, (owner, text) in found
+                ]
+            )
 
+        records = rewrite(schema, objects.struct, objects.records, lambda type_: type_ == _LOCTEXT, changed)
+        return replace(objects, records=records)
 
-def _has_text(type_: ir.Type, holders: set[str]) -> bool:
-    single = ir.innermost(type_)
-    return single == _LOCTEXT or (isinstance(single, ir.StructType) and single.name in holders)
-
-
-def _structs_with_text(schema: ir.Schema) -> set[str]:
-    holders: set[str] = set()
-    while more := {
-        name
-        for name, fields in schema.fields.items()
-        if name not in holders and any(_has_text(field.type, holders) for field in fields)
-    }:
-        holders |= more
-    return holders
+    return replace(dataset, objects=list(map(rewritten, dataset.objects)))

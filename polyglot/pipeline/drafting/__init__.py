@@ -1,0 +1,1 @@
+"""Drafts a schema and a project from existing tables."""
