@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from msgspec import Struct
 
-from polyglot.diagnostics import Diagnostic, Location
+from polyglot.diagnostics import Diagnostic, Location, Severity
 from polyglot.runtime.columns import Integers, Items, Numbers, Records
 
 
@@ -45,6 +45,9 @@ def describe(path: FieldPath) -> str:
 class Place(Struct, frozen=True, gc=False):
     location: Location
     source_line: str = ""
+
+    def diagnostic(self, message: str, severity: Severity = "error", notes: tuple[Diagnostic, ...] = ()) -> Diagnostic:
+        return Diagnostic(severity, message, self.location, self.source_line, notes)
 
 
 class Origin(Protocol):
@@ -130,7 +133,8 @@ class Batch(Struct, frozen=True, eq=False, kw_only=True):
     origin: Origin
     faults: Mapping[int, Sequence[Fault]] = {}
     """By a number from `rows`. A value with a fault holds a stand-in, which nothing else is said about."""
-    group: str | None = None
+    groups: frozenset[str] = frozenset()
+    """The objects are left out unless all of these are selected."""
     owners: Sequence[str] | None = None
     """For aux and inline objects: the path of the file or row that each is written in."""
 
@@ -145,7 +149,7 @@ class Batch(Struct, frozen=True, eq=False, kw_only=True):
             rows=numbers,
             origin=self.origin,
             faults={number: self.faults[number] for number in faulty},
-            group=self.group,
+            groups=self.groups,
             owners=None if self.owners is None else list_paths(take_paths(self.owners, rows)),
         )
 
@@ -157,3 +161,4 @@ class Unreadable(Struct, frozen=True):
     diagnostics: tuple[Diagnostic, ...]
     owner: str | None = None
     """For an aux object: the path of its file."""
+    groups: frozenset[str] = frozenset()

@@ -73,7 +73,7 @@ class TableRules:
             rows=rows,
             origin=origin,
             faults=faults,
-            group=self._table.group,
+            groups=frozenset([self._table.group] if self._table.group else []),
         )
 
     def _paths(self, records: Records, numbers: Integers) -> Paths:

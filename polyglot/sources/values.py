@@ -119,8 +119,12 @@ class Converter:
                 yield from self._given(base, item, at, faults, steps)
             elif field is not None:
                 yield field, steps, item
-            elif not is_passed_over(key):
+            elif not is_passed_over(key) and not self._is_left_by_putki(struct, key, item):
                 faults.append(Fault((*at, *steps), f"unknown field '{key}' in {struct}{names.hint(key)}", stale=True))
+
+    def _is_left_by_putki(self, struct: str, key: str, item: Loose) -> bool:
+        """Putki's editor leaves an empty `F` beside the `FDefault` that `[build-config]` makes of it."""
+        return not item and any(field.config and field.config[0] == key for field in self.schema.fields[struct])
 
     def _means_base(self, base: str, field: ir.Field | None, members: dict[str, Any]) -> bool:
         """Whether an object under `parent` holds inherited fields, where a field may have that name too."""

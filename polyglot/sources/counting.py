@@ -1,0 +1,19 @@
+"""Finds repeated keys in standard JSON by counting, since msgspec lets the last one win without a word."""
+
+import numpy as np
+
+_QUOTE, _COLON = b'":'
+
+
+def count_keys(text: bytes) -> int:
+    """The keys of all objects in valid JSON: one for each colon outside a string."""
+    if b"\\" in text:
+        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+    codes = np.frombuffer(text, np.uint8)
+    marks = codes[(codes == _QUOTE) | (codes == _COLON)] == _QUOTE
+    return len(marks) - int(np.count_nonzero(marks | np.logical_xor.accumulate(marks)))
+
+
+def has_keys(text: bytes, decoded: int) -> bool:
+    """Whether the text has no more keys than were decoded from it."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == _COLON)) == decoded or count_keys(text) == decoded

@@ -1,0 +1,228 @@
+"""Reads tables that are JSON Lines or a JSON array: one object of fields a row."""
+
+from codecs import BOM_UTF8
+from collections import defaultdict
+from collections.abc import Buffer, Callable, Sequence
+from functools import cache, cached_property, partial
+from itertools import accumulate, pairwise
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from polyglot.diagnostics import Diagnostic, InputError, Location, Report, fail
+from polyglot.project.settings import Table
+from polyglot.runtime.columns import Integers
+from polyglot.sources import lenient, locating, splitting
+from polyglot.sources.batches import Batch, FieldPath, Place
+from polyglot.sources.decoding import NOT_STANDARD, RowDecoder
+from polyglot.sources.listing import read_bytes
+from polyglot.sources.locating import Aliases, Document
+from polyglot.sources.parallel import Progress, map_jobs
+from polyglot.sources.rows import Rows
+from polyglot.sources.scalars import BadValueError, mismatch
+from polyglot.sources.splitting import Span, Splitter
+from polyglot.sources.table_rules import TableRules
+from polyglot.sources.values import Converter, repeats
+
+type _SplitterKind = Callable[[bytes], Splitter]
+
+_SPLITTERS: dict[str, list[_SplitterKind]] = {
+    ".json": [splitting.StandardArray, splitting.LenientArray],
+    ".jsonl": [splitting.Lines],
+    ".ndjson": [splitting.Lines],
+}
+"""Each is tried in turn."""
+
+SUFFIXES = _SPLITTERS.keys()
+MAX_TABLE_SIZE = 2 << 30
+
+
+def read_json_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
+    rules = TableRules(converter, table, table.file.stem)
+    file = str(table.file)
+    try:
+        data = read_bytes(file, MAX_TABLE_SIZE).removeprefix(BOM_UTF8)
+    except OSError as error:
+        fail(f"cannot read {file}: {error.strerror}", table.location or Location(file))
+    reader = _Reader(converter, table, rules)
+    for kind in _SPLITTERS[table.file.suffix.lower()]:
+        splitter = kind(data)
+        spans = _pieces(file, data, splitter)
+        pieces = map_jobs(partial(reader.read, splitter), spans, f"Reading {table.file.name}", progress)
+        if None not in pieces:
+            break
+    whole = [piece for piece in pieces if piece is not None]
+    firsts = np.cumsum([0, *(piece.count for piece in whole)])
+    origin = _TableOrigin(file, kind, spans, firsts, locating.aliases_of(converter.schema))
+    structs: dict[str, Rows] = {}
+    for piece, first in zip(whole, firsts.tolist(), strict=False):
+        for rows in piece.rows:
+            structs.setdefault(rows.struct, Rows(rows.struct)).extend(rows, first)
+        report.diagnostics += [origin.refusal(first + row, refusal) for row, refusal in piece.refused.items()]
+    batches = []
+    for rows in structs.values():
+        records, order = rows.in_order()
+        batches.append(
+            rules.batch(rows.struct, records, numbers=order + 1, rows=order, origin=origin, faults=rows.faults)
+        )
+    return batches
+
+
+def _pieces(file: str, data: bytes, splitter: Splitter) -> list[Span]:
+    try:
+        return splitter.pieces()
+    except lenient.JsonError as error:
+        try:
+            document = Document(file, data.decode())
+        except UnicodeDecodeError as undecodable:
+            raise InputError([locating.not_utf8(file, undecodable)]) from None
+        message, offset = error.message, len(data[: error.offset].decode(errors="ignore"))
+        if isinstance(error, splitting.UnclosedRowError):
+            try:
+                lenient.parse_located(document.text[offset : offset + splitting.PIECE_SIZE])
+            except lenient.JsonError as inner:
+                message, offset = inner.message, offset + inner.offset
+        raise InputError([document.error(message, offset)]) from None
+
+
+class _Refusal(Struct, frozen=True):
+    """Why a row is no object at all, and where in it: at an offset in characters, or along a path."""
+
+    message: str
+    at: int | FieldPath
+
+
+class _Piece(Struct, frozen=True):
+    count: int
+    rows: list[Rows]
+    refused: dict[int, _Refusal]
+
+
+class _Reader:
+    def __init__(self, converter: Converter, table: Table, rules: TableRules) -> None:
+        self._converter = converter
+        self._rules = rules
+        self._type_column = table.type_column
+        self._decoders = cache(lambda struct: RowDecoder(converter, struct, self._is_extra))
+
+    def read(self, splitter: Splitter, span: Span) -> _Piece | None:
+        texts = splitter.rows(span)
+        if texts is None:
+            return None
+        structs: dict[str, Rows] = {}
+        refused: dict[int, _Refusal] = {}
+        sorted_out, left = self._by_struct(texts)
+        for struct, numbers in sorted_out.items():
+            own = texts if len(numbers) == len(texts) else list(map(texts.__getitem__, numbers.tolist()))
+            left += structs.setdefault(struct, Rows(struct)).decode(self._decoders(struct), own, numbers)
+        for number in sorted(left):
+            if refusal := self._read_carefully(texts[number], number, structs):
+                refused[number] = refusal
+        for rows in structs.values():
+            rows.gather(self._converter)
+        return _Piece(len(texts), list(structs.values()), refused)
+
+    def _is_extra(self, key: str) -> bool:
+        is_field = self._converter.fields(self._rules.struct).find(key) is not None
+        return self._rules.ignores(key) or (self._rules.is_type_column(key) and not is_field)
+
+    def _by_struct(self, texts: Sequence[Buffer]) -> tuple[dict[str, Integers], list[int]]:
+        """The rows of each struct, and those whose struct is in doubt."""
+        if self._type_column is None:
+            return {self._rules.struct: np.arange(len(texts))}, []
+        numbers: defaultdict[str, list[int]] = defaultdict(list)
+        left = []
+        subtype = cache(self._rules.subtype)
+        head = msgspec.defstruct("Head", [("name", str)], rename={"name": self._type_column}, gc=False)
+        decode: Any = msgspec.json.Decoder(head).decode
+        for number, text in enumerate(texts):
+            try:
+                numbers[subtype(decode(text).name)].append(number)
+            except (BadValueError, *NOT_STANDARD):
+                left.append(number)
+        return {struct: np.array(rows) for struct, rows in numbers.items() if rows}, left
+
+    def _read_carefully(self, text: Buffer, number: int, structs: dict[str, Rows]) -> _Refusal | None:
+        try:
+            value = lenient.parse(str(text, "utf-8"))
+        except UnicodeDecodeError as error:
+            return _Refusal(locating.NOT_UTF8, len(error.object[: error.start].decode()))
+        except lenient.JsonError as error:
+            return _Refusal(error.message, error.offset)
+        if not isinstance(value, dict):
+            return _Refusal(str(mismatch("a row: an object of fields", value)), ())
+        struct = self._rules.struct
+        if columns := [key for key in value if self._rules.is_type_column(key)]:
+            name = value[columns[0]]
+            try:
+                if len(columns) > 1:
+                    raise BadValueError(f"'{columns[1]}' is given twice")
+                if not isinstance(name, str | None):
+                    raise mismatch("a type's name", name)
+                struct = self._rules.subtype(name or "")
+            except BadValueError as error:
+                return _Refusal(str(error), (columns[-1],))
+        fields = {key: item for key, item in value.items() if not self._is_extra(key)}
+        structs.setdefault(struct, Rows(struct)).convert(self._converter, fields, number, repeats(value, ()))
+        return None
+
+
+class _TableOrigin:
+    """Reads the file again when asked, so that its text need not stay in memory."""
+
+    def __init__(self, file: str, kind: _SplitterKind, spans: list[Span], firsts: Integers, aliases: Aliases) -> None:
+        self._file = file
+        self._kind = kind
+        self._spans = spans
+        self._firsts = firsts
+        self._aliases = aliases
+        self._starts: dict[int, list[Span]] = {}
+
+    def place(self, row: int, path: FieldPath) -> Place:
+        try:
+            start, end = self._span(row)
+            node = locating.find(lenient.parse_located(self._document.text[start:end]), path, self._aliases)
+        except OSError, IndexError, lenient.JsonError:
+            return Place(Location(self._file))
+        return self._document.place(start + node.start, node.end - node.start)
+
+    def refusal(self, row: int, refusal: _Refusal) -> Diagnostic:
+        if isinstance(refusal.at, int):
+            return self._document.error(refusal.message, self._span(row)[0] + refusal.at)
+        return self.place(row, refusal.at).diagnostic(refusal.message)
+
+    @cached_property
+    def _data(self) -> bytes:
+        return read_bytes(self._file, MAX_TABLE_SIZE).removeprefix(BOM_UTF8)
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return self._kind(self._data)
+
+    @cached_property
+    def _document(self) -> Document:
+        return Document(self._file, _characters(self._data))
+
+    @cached_property
+    def _characters_before(self) -> list[int]:
+        """For each piece."""
+        starts = [0, *(start for start, _ in self._spans)]
+        return list(accumulate(len(_characters(self._data[start:end])) for start, end in pairwise(starts)))
+
+    def _span(self, row: int) -> Span:
+        """In characters."""
+        piece = int(np.searchsorted(self._firsts, row, side="right")) - 1
+        if piece not in self._starts:
+            spans = self._starts[piece] = []
+            at, end = self._spans[piece][0], self._characters_before[piece]
+            for first, last in self._splitter.bounds(self._spans[piece]):
+                start = end + len(_characters(self._data[at:first]))
+                at, end = last, start + len(_characters(self._data[first:last]))
+                spans.append((start, end))
+        return self._starts[piece][row - self._firsts[piece]]
+
+
+def _characters(data: bytes) -> str:
+    return data.decode(errors="replace")

@@ -1,0 +1,112 @@
+"""The second stage of a build: numbers all objects and resolves their pointers."""
+
+from functools import cache, partial
+from itertools import chain
+
+import numpy as np
+
+from polyglot import ir
+from polyglot.diagnostics import suggest
+from polyglot.runtime.columns import NULL, Integers, Items, Numbers
+from polyglot.sources.batches import list_paths
+from polyglot.sources.graph import Graph, Store
+from polyglot.sources.keys import KeyTable
+from polyglot.sources.paths import PathTable
+from polyglot.sources.reading import Sources
+from polyglot.sources.values import Converter
+from polyglot.sources.walking import Site, is_pointer, rewrite
+
+_SUGGESTION_BUDGET = 100_000
+"""Paths and keys that one build compares with dangling pointers, in all."""
+
+
+class LinkedGraph(Graph):
+    """Its pointer columns hold numbers. `findings` has the faults of values, pointers, paths and keys."""
+
+    def __init__(self, converter: Converter, sources: Sources) -> None:
+        super().__init__(converter.schema, sources)
+        self._key_table = cache(lambda index: KeyTable(self, converter, index))
+        self._budget = _SUGGESTION_BUDGET
+        self.paths = PathTable(self, self._key_table)
+        self.unknown_keys: set[int] = set()
+        """The objects with a dangling pointer to a type that has a key."""
+        for store in self.stores.values():
+            store.records = rewrite(self.schema, store.struct, store.records, is_pointer, partial(self._resolve, store))
+        unique = (index for index in self.schema.indexes if index.kind is not ir.IndexKind.INDEX)
+        clashes = [finding for index in unique for finding in self._key_table(index).clashes()]
+        # Equal keys often give equal paths, and so do keys that could not be read. Once is enough.
+        known = {finding.number for finding in clashes}.union(
+            finding.number for finding in self.paths.clashes if self._has_wrong_value(finding.number)
+        )
+        self.findings += clashes + [finding for finding in self.paths.clashes if finding.number not in known]
+
+    def _has_wrong_value(self, number: int) -> bool:
+        key = self.schema.key_of(self.struct_of(number))
+        return key is not None and any(self.holds_stand_in(number, field) for field in key.fields)
+
+    def _resolve(self, store: Store, site: Site) -> Numbers:
+        type_, column = site.type, site.column
+        assert isinstance(type_, ir.PointerType) and isinstance(column, Items)
+        references, codes = column.distinct, column.codes
+        kinds = set(map(type, references))
+        texts = references if kinds == {str} else [one if type(one) is str else "" for one in references]
+        by_path = self.paths.find(texts)[codes] if str in kinds else np.full(len(codes), NULL, np.int32)
+        if str in kinds and "#" in "".join(texts):
+            local = np.flatnonzero(np.array([text.startswith("#") for text in texts])[codes])
+            owners = map(self.owner_of, (site.owners[local] + store.first).tolist())
+            by_path[local] = self.paths.find(
+                [owner + texts[code] for owner, code in zip(owners, codes[local], strict=True)]
+            )
+        key = self.schema.key_of(type_.target)
+        by_key = self._key_table(key).find(references, kinds)[codes] if key else by_path
+        targets = np.where(by_path == NULL, by_key, by_path)
+        is_null = np.zeros(len(codes), bool)
+        if type(None) in kinds or "" in references:
+            is_null = np.array([one is None or one == "" for one in references])[codes]
+            targets[is_null] = NULL
+
+        def refuse(index: int, message: str, *, stale: bool = False) -> None:
+            for finding in self.finding(store, site, index, message, stale=stale):
+                self.findings.append(finding)
+                self.note_stand_in(finding.number, finding.fault.path)
+            targets[index] = NULL
+
+        for index in np.flatnonzero((by_key != targets) & (by_key != NULL) & ~is_null).tolist():
+            other = self.path_of(int(by_key[index]))
+            refuse(index, f"'{references[codes[index]]}' is both the path of one object and the key of '{other}'")
+        for index in np.flatnonzero(~self._fits(type_.target, targets)).tolist():
+            target = int(targets[index])
+            refuse(index, f"'{self.path_of(target)}' is of type {self.struct_of(target)}, not {type_.target}")
+        for index in np.flatnonzero((by_path == NULL) & (by_key == NULL) & ~is_null).tolist():
+            reference = str(references[codes[index]])
+            # What an unreadable file holds is unknown, so its own error is the one to show.
+            if (
+                self.unreadable
+                and "#" in reference
+                and (file := self.paths.find([reference.partition("#")[0]])[0]) >= self.count
+            ):
+                targets[index] = file
+                continue
+            if key:
+                self.unknown_keys.add(store.first + int(site.owners[index]))
+            what = f"no {type_.target} has the path or key" if key else "no object has the path"
+            refuse(index, f"{what} '{reference}'{self._hint(reference, type_.target, key)}", stale=type_.nullable)
+        if not type_.nullable:
+            for index in np.flatnonzero(is_null).tolist():
+                refuse(index, f"it must point at a {type_.target}, and cannot be null or left out")
+        return Numbers(targets.astype(np.int32, copy=False))
+
+    def _fits(self, struct: str, targets: Integers) -> Integers:
+        family = self.family(struct)
+        first, end = (family[0].first, family[-1].numbers.stop) if family else (0, 0)
+        fits: Integers = (targets == NULL) | (targets >= self.count) | ((first <= targets) & (targets < end))
+        return fits
+
+    def _hint(self, reference: str, struct: str, key: ir.Index | None) -> str:
+        size = sum(len(store.records) for store in self.family(struct))
+        if size > self._budget // 10 or reference.isdigit():
+            return ""
+        self._budget -= size
+        stretches = (stretch for stretch in self.stretches if self.schema.is_a(stretch.struct, struct))
+        keys = (one for one in self._key_table(key).numbers if isinstance(one, str)) if key else ()
+        return suggest(reference, chain(keys, *(list_paths(stretch.paths) for stretch in stretches)))

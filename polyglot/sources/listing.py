@@ -1,0 +1,57 @@
+"""Finds object files, and reads source files within a limit of size."""
+
+import errno
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from polyglot.diagnostics import Location, Report
+
+SUFFIX = ".json"
+
+_FIRST_READ = 1 << 15
+_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+
+def list_object_files(folder: Path, tables: Collection[Path], report: Report) -> list[str]:
+    """The names of the object files, from `folder` and with forward slashes, in order.
+
+    Names that start with a dot or `~$` are left by editors and file systems, and are passed over. So are tables.
+    """
+    names: list[str] = []
+    pending: list[tuple[str, tuple[Path, ...]]] = [("", ())] if folder.exists() else []
+    while pending:
+        prefix, above = pending.pop()
+        # A link may lead back to a folder above it.
+        if (real := (folder / prefix).resolve()) in above:
+            continue
+        skipped = {table.name for table in tables if table.parent.resolve() == real}
+        try:
+            with os.scandir(folder / prefix) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if name.startswith((".", "~$")) or name in skipped:
+                        continue
+                    if entry.is_dir():
+                        pending.append((f"{prefix}{name}/", (*above, real)))
+                    elif name[-5:].lower() == SUFFIX and (entry.is_file() or not Path(entry).exists()):
+                        names.append(prefix + name)
+        except OSError as error:
+            report.error(f"cannot read this folder: {error.strerror}", Location(str(folder / prefix)))
+    return sorted(names)
+
+
+def read_bytes(file: str, limit: int) -> bytes:
+    """Raises `OSError`. A small file takes three system calls, where `open` needs seven."""
+    descriptor = os.open(file, _FLAGS)
+    try:
+        data = os.read(descriptor, _FIRST_READ)
+        if len(data) < _FIRST_READ:
+            return data
+        if os.fstat(descriptor).st_size > limit:
+            raise OSError(errno.EFBIG, f"it is larger than the limit of {limit >> 20} MiB")
+        with os.fdopen(descriptor, "rb", buffering=0, closefd=False) as stream:
+            stream.seek(0)
+            return stream.readall()
+    finally:
+        os.close(descriptor)

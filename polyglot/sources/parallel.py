@@ -1,0 +1,93 @@
+"""Shares work among the cores by forking, which costs no start-up and sends no input."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from itertools import batched
+from typing import BinaryIO, NoReturn
+
+MAX_PROCESSES = 8
+_MAX_TICKETS = 256
+"""A ticket is one byte."""
+
+type Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is."""
+
+
+def no_progress(_activity: str, _done: int, _total: int) -> None:
+    """Shows nothing."""
+
+
+def map_jobs[J, R](function: Callable[[J], R], jobs: Sequence[J], activity: str, progress: Progress) -> list[R]:
+    """`function` of each job, in order. Where forking is missing or unsafe, this process does them all."""
+    shares = list(batched(jobs, len(jobs) // _MAX_TICKETS + 1, strict=False))
+    done: dict[int, list[R]] = {}
+
+    def work(ticket: int) -> list[R]:
+        return [function(job) for job in shares[ticket]]
+
+    helpers = min(os.process_cpu_count() or 1, MAX_PROCESSES, len(shares) // 2) - 1
+    if sys.platform == "linux" and helpers > 0 and threading.active_count() == 1:
+        done = _share(work, len(shares), helpers, lambda ticket: progress(activity, ticket, len(shares)))
+    # Whatever a helper did not deliver is done here, where a failure can be seen.
+    for ticket in range(len(shares)):
+        if ticket not in done:
+            progress(activity, ticket, len(shares))
+            done[ticket] = work(ticket)
+    return [result for ticket in range(len(shares)) for result in done[ticket]]
+
+
+def _share[R](work: Callable[[int], R], count: int, helpers: int, starting: Callable[[int], None]) -> dict[int, R]:
+    """Every process takes tickets from one pipe until it is empty. Helpers leave their results in memory files."""
+    done: dict[int, R] = {}
+    children: dict[int, BinaryIO] = {}
+    with ExitStack() as stack:
+        tickets, feed = os.pipe()
+        stack.callback(os.close, tickets)
+        os.write(feed, bytes(range(count)))
+        os.close(feed)
+        stack.callback(_stop, children)
+        for _ in range(helpers):
+            try:
+                results = stack.enter_context(os.fdopen(os.memfd_create("polyglot"), "w+b"))
+                child = os.fork()
+            except OSError:
+                break
+            if child == 0:
+                _help(work, tickets, results)
+            children[child] = results
+        while ticket := os.read(tickets, 1):
+            starting(ticket[0])
+            done[ticket[0]] = work(ticket[0])
+        for child, stream in list(children.items()):
+            _, status = os.waitpid(child, 0)
+            del children[child]
+            end = stream.seek(0, os.SEEK_END) if status == 0 else 0
+            stream.seek(0)
+            while stream.tell() < end:
+                number, done[number] = pickle.load(stream)
+    return done
+
+
+def _help[R](work: Callable[[int], R], tickets: int, results: BinaryIO) -> NoReturn:
+    status = 1
+    try:
+        while ticket := os.read(tickets, 1):
+            pickler = pickle.Pickler(results, pickle.HIGHEST_PROTOCOL)
+            # Results hold no cycles, and noting every string in case it comes again would take most of the time.
+            pickler.fast = True
+            pickler.dump((ticket[0], work(ticket[0])))
+        results.flush()
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def _stop(children: dict[int, BinaryIO]) -> None:
+    for child in children:
+        os.kill(child, signal.SIGTERM)
+        os.waitpid(child, 0)

@@ -1,0 +1,153 @@
+"""Cuts a JSON Lines file or a JSON array into the texts of its rows."""
+
+import re
+from collections.abc import Buffer, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Protocol
+
+import msgspec
+import numpy as np
+from msgspec import Raw
+from numpy.typing import NDArray
+
+from polyglot.sources.decoding import NOT_STANDARD
+from polyglot.sources.lenient import JsonError
+
+PIECE_SIZE = 1 << 19
+"""Bytes that are decoded at a time: few enough for their objects to stay in the processor's cache."""
+
+_GAP = rb"(?:\s++|//[^\r\n]*+|/\*.*?\*/)*+"
+_SKIP = re.compile(_GAP, re.DOTALL)
+_BRACKET = re.compile(
+    rb'(?:[^"\[\]{}/]++|"(?:[^"\\\r\n]++|\\.)*+"|//[^\r\n]*+|/\*.*?\*/|["/])*+(?:[\[\]{}]|\Z)', re.DOTALL
+)
+_LINE = re.compile(rb"[^\r\n]+")
+_OPENING = re.compile(rb'\s*\[\s*(\{\s*"[^"\\]*")')
+_ELEMENTS = msgspec.json.Decoder(list[Raw])
+
+type Span = tuple[int, int]
+
+
+class Splitter(Protocol):
+    """The file is cut into pieces, and each piece into rows, by whichever process gets it."""
+
+    def pieces(self) -> list[Span]: ...
+
+    def rows(self, piece: Span) -> Sequence[Buffer] | None:
+        """None if the piece turns out not to be whole rows."""
+
+    def bounds(self, piece: Span) -> list[Span]:
+        """Where in the file each row of a piece lies."""
+
+
+class Lines:
+    """JSON Lines. Blank lines and lines that are only a comment hold no row."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def pieces(self) -> list[Span]:
+        cuts = [0]
+        while cut := self._data.find(b"\n", cuts[-1] + PIECE_SIZE) + 1:
+            cuts.append(cut)
+        return list(pairwise([*cuts, len(self._data)]))
+
+    def rows(self, piece: Span) -> list[bytes]:
+        text = self._data[piece[0] : piece[1]]
+        lines = text.splitlines() if b"\r" in text else text.split(b"\n")
+        return [line for line in lines if line[:1] == b"{" or not _SKIP.fullmatch(line)]
+
+    def bounds(self, piece: Span) -> list[Span]:
+        lines = _LINE.finditer(self._data, *piece)
+        return [line.span() for line in lines if not _SKIP.fullmatch(line[0])]
+
+
+class StandardArray:
+    """An array of standard JSON, cut where the opening of its first row comes again after `},`.
+
+    That is a guess. But the first piece starts at a row, and a piece that starts at a row and decodes ends at one.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def pieces(self) -> list[Span]:
+        data = self._data
+        opening = _OPENING.match(data)
+        if opening is None or not data[-64:].rstrip().endswith(b"]"):
+            return [(0, 0)]
+        boundary = re.compile(rb"\}\s*(,)\s*" + re.escape(opening[1]))
+        cuts = [opening.start(1) - 1]
+        while found := boundary.search(data, cuts[-1] + PIECE_SIZE):
+            cuts.append(found.start(1))
+        return [(start + 1, end) for start, end in pairwise([*cuts, data.rindex(b"]")])]
+
+    def rows(self, piece: Span) -> list[Raw] | None:
+        try:
+            return _ELEMENTS.decode(b"".join([b"[", memoryview(self._data)[piece[0] : piece[1]], b"]"])) or None
+        except NOT_STANDARD:
+            return None
+
+    def bounds(self, piece: Span) -> list[Span]:
+        spans = [(0, piece[0])]
+        for row in map(bytes, self.rows(piece) or ()):
+            start = self._data.find(row, spans[-1][1])
+            spans.append((start, start + len(row)))
+        return spans[1:]
+
+
+class LenientArray:
+    """Any array, cut by counting brackets. `pieces` raises `JsonError` with an offset in bytes."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def pieces(self) -> list[Span]:
+        starts = self._spans[:, 0]
+        cuts = starts[np.flatnonzero(np.diff(starts // PIECE_SIZE)) + 1].tolist()
+        return list(pairwise([0, *cuts, len(self._data)]))
+
+    def rows(self, piece: Span) -> list[bytes]:
+        return [self._data[start:end] for start, end in self.bounds(piece)]
+
+    def bounds(self, piece: Span) -> list[Span]:
+        first, last = np.searchsorted(self._spans[:, 0], piece)
+        return [(start, end) for start, end in self._spans[first:last].tolist()]
+
+    @cached_property
+    def _spans(self) -> NDArray[np.int64]:
+        data = self._data
+        first = self._skip(0)
+        if data[first : first + 1] != b"[":
+            raise JsonError("expected '[': a .json table is an array of objects, and a .jsonl table one a line", first)
+        bounds: list[int] = []
+        at = self._skip(first + 1)
+        while data[at : at + 1] == b"{":
+            bounds += at, self._row_end(at)
+            at = self._skip(bounds[-1])
+            if data[at : at + 1] == b",":
+                at = self._skip(at + 1)
+        if at == len(data):
+            raise JsonError("this '[' is never closed", first)
+        if data[at : at + 1] != b"]":
+            raise JsonError("expected a row's '{' or the table's ']'", at)
+        if (end := self._skip(at + 1)) < len(data):
+            raise JsonError("expected the end of the text after the table's ']'", end)
+        return np.array(bounds, np.int64).reshape(-1, 2)
+
+    def _skip(self, at: int) -> int:
+        gap = _SKIP.match(self._data, at)
+        return gap.end() if gap else at
+
+    def _row_end(self, start: int) -> int:
+        depth = 0
+        for bracket in _BRACKET.finditer(self._data, start):
+            depth += 1 if self._data[bracket.end() - 1] in b"[{" else -1
+            if depth == 0:
+                return bracket.end()
+        raise UnclosedRowError("this '{' is never closed", start)
+
+
+class UnclosedRowError(JsonError):
+    """A row's brackets do not balance. Parsing from its start tells more exactly where."""
