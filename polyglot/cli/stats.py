@@ -3,7 +3,7 @@ from pathlib import Path
 
 import msgspec
 
-from polyglot.diagnostics import printable
+from polyglot.diagnostics import _printable as printable
 from polyglot.packing.statistics import stats
 
 EXAMPLE = "polyglot stats build/main.pkg"
@@ -25,5 +25,5 @@ def run(arguments: Namespace) -> int:
     table += ([printable(name), *map(str, sizes), f"{sizes[-1] / result.size:.1%}"] for name, *sizes in rows)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *cells in table:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True), sep="  ")
     return 0

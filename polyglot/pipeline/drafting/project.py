@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from polyglot.diagnostics import Location, Report, printable
+from polyglot.diagnostics import Location, Report, _printable as printable
 from polyglot.pipeline.drafting.inference import infer
 from polyglot.pipeline.drafting.sheets import Sheet, read_sheets
 from polyglot.sources.names import fold

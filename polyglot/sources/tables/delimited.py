@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Literal
+lazy from _csv import Reader
 
 from msgspec import Struct
 
@@ -88,8 +90,8 @@ class _Source(Struct, frozen=True, dict=True):
     def _stream(self) -> Iterator[str]:
         return io.StringIO(self.text, newline="")
 
-    def _rows(self, lines: Iterator[str]) -> csv.Reader:
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+    def _rows(self, lines: Iterator[str]) -> Reader:
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.padded, strict=True)
 
     @cached_property

@@ -66,7 +66,7 @@ def _refuse_data_above(grid: Grid, header: int, width: int, report: Report) -> N
         filled = len(cells) if grid.sheet is None else len(set(cells))  # A merged title fills many cells.
         if cells and not is_marked(cells[0]) and (filled >= width or filled > max(2, width // 2)):
             message = (
-                f"this row is above the header (row {header + 1}); move it down, or start it with # if it is a note"
+                "this row is above the header; move it down, or start it with # if it is a note"
             )
             grid.error(report, message, row, grid.row(row).index(cells[0]))
 

@@ -75,10 +75,10 @@ class Workbook:
 
     def _name(self, wanted: str, named_at: Location | None) -> str:
         alike = [name for name in self.names if name.strip().casefold() == wanted.strip().casefold()]
-        if wanted in self.names or len(alike) == 1:
-            return wanted if wanted in self.names else alike[0]
-        hint = suggest(wanted, self.names) or f"; its sheets are {', '.join(self.names)}"
-        fail(f"{self._file} has no sheet '{wanted}'{hint}", named_at or Location(self._file))
+        if wanted not in self.names and len(alike) != 1:
+            hint = suggest(wanted, self.names) or f"; its sheets are {', '.join(self.names)}"
+            fail(f"{self._file} has no sheet '{wanted}'{hint}", named_at or Location(self._file))
+        return wanted if wanted in self.names else alike[0]
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -48,13 +48,10 @@ def rewrite_texts(schema: ir.Schema, dataset: Dataset, change: Callable[[Unit], 
 
         def changed(site: Site) -> Items:
             assert isinstance(site.column, Items)
-            found = enumerate(zip(site.owners.tolist(), site.column.tolist(), strict=True))
-            return Items.of(
-                [
-                    text and change(Unit(f"{paths()[owner]}:{describe(site.path(at))}", text))
-                    for at, (owner, text) in found
-                ]
-            )
+            texts = site.column.tolist()
+            for at, owner in enumerate(site.owners.tolist()):
+                texts[at] = texts[at] and change(Unit(f"{paths()[owner]}:{describe(site.path(at))}", texts[at]))
+            return Items.of(texts)
 
         records = rewrite(schema, objects.struct, objects.records, lambda type_: type_ == _LOCTEXT, changed)
         return replace(objects, records=records)
