@@ -44,6 +44,7 @@ def _material(key: str, textures: Sequence[str], random: Random) -> Row:
     return {
         "Id": key,
         "Shader": random.choice(("standard", "standard/cutout", "unlit", "foliage", "water")),
+        "Queue": random.choice((2000, 2000, 2450, 3000)),
         "Tint": _tint(random),
         "Roughness": round(random.random(), 2),
         "Albedo": random.choice(textures),

@@ -1,0 +1,25 @@
+"""Runs other programs."""
+
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+type Command = Sequence[str | Path]
+
+_OUTPUT_SHOWN = 3000
+
+
+class BenchmarkError(Exception):
+    """A row could not be measured, or its sides did not do the same work."""
+
+
+def run(command: Command, *, folder: Path | None = None, environment: Mapping[str, str] | None = None) -> str:
+    """The standard output of a program that must succeed."""
+    try:
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        raise BenchmarkError(f"cannot run {command[0]}: {error.strerror}") from None
+    if done.returncode:
+        shown = " ".join(map(str, command))[:_OUTPUT_SHOWN]
+        raise BenchmarkError(f"{shown}\nended with {done.returncode}:\n{(done.stderr + done.stdout)[:_OUTPUT_SHOWN]}")
+    return done.stdout

@@ -1,0 +1,60 @@
+"""One C# program for each workload and runtime. The peers are a library, so that they are compiled once."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+from benchmarks.cache import cached
+from benchmarks.peers import tools
+from benchmarks.peers.data import peer_code, peer_data
+from benchmarks.processes import run
+from benchmarks.rendering import TEMPLATES, render
+from benchmarks.timing import OURS, Sample, parse_samples
+from benchmarks.workload import Workload
+from polyglot.conformance.csharp.toolchain import Profile, compile_csharp, find_mono, find_sdk, run_command
+
+_HARNESS = TEMPLATES / "csharp/Harness.cs"
+
+
+def run_csharp(workload: Workload, profile: Profile, operation: str, peers: list[str]) -> list[Sample]:
+    """A program for .NET Standard runs on Mono."""
+    program = _program(workload, profile)
+    command = run_command(program) if profile is Profile.NET else [str(find_mono() / "bin/mono"), str(program)]
+    inputs = (workload.package, peer_data(workload), str(workload.settings.seconds))
+    # Without this, the JIT starts to count calls only once no new method has been called for 100 ms.
+    environment = find_sdk().environment | {"DOTNET_TC_CallCountingDelayMs": "0"}
+    return parse_samples(run([*command, *inputs, operation, OURS, *peers], environment=environment))
+
+
+@cache
+def _program(workload: Workload, profile: Profile) -> Path:
+    peers, generated = _peers(workload, profile), workload.generated("csharp")
+    source = render("csharp/Polyglot.cs", shapes=workload.shapes, job=workload.job)
+
+    def make(folder: Path) -> None:
+        (folder / "Polyglot.cs").write_text(source)
+        libraries = [Path(shutil.copy(library, folder)) for library in peers.glob("*.dll")]
+        sources = [folder / "Polyglot.cs", *generated.rglob("*.cs")]
+        compile_csharp(sources, folder / "Bench.exe", profile=profile, references=libraries, program=True)
+
+    return cached(f"cs-program/{workload.name}/{profile}", [source, generated, str(peers)], make) / "Bench.exe"
+
+
+def _peers(workload: Workload, profile: Profile) -> Path:
+    code = peer_code(workload) / "csharp"
+    names = ["FlatBuffers", "Protobuf", "Json"] if profile is Profile.NET else ["FlatBuffers"]
+    texts = {f"{name}Sides.cs": render(f"csharp/{name}.cs", shapes=workload.shapes) for name in names}
+
+    def make(folder: Path) -> None:
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+        sources = [_HARNESS, *folder.glob("*.cs"), *(code / "Flat").glob("*.cs"), *tools.flatbuffers_cs_sources()]
+        options, libraries = [tools.FLATBUFFERS_CS_SWITCHES], []
+        if profile is Profile.NET:
+            generator = find_sdk().references.parents[1] / "analyzers/dotnet/cs/System.Text.Json.SourceGeneration.dll"
+            sources.append(code / "Proto.cs")
+            options.append(f'-analyzer:"{generator}"')
+            libraries.append(Path(shutil.copy(tools.protobuf_cs_library(), folder)))
+        compile_csharp(sources, folder / "Peers.dll", profile=profile, references=libraries, options=options)
+
+    return cached(f"cs-peers/{workload.name}/{profile}", [*texts.values(), _HARNESS, str(code)], make)

@@ -1,0 +1,54 @@
+"""From source data to a package, as a whole process."""
+
+import sys
+from functools import partial
+
+from msgspec.structs import replace
+
+from benchmarks.commands import sandbox
+from benchmarks.peers.data import flatc_binary, peer_code, peer_data
+from benchmarks.processes import run
+from benchmarks.programs.python import flatbuffers_digest
+from benchmarks.rendering import render
+from benchmarks.results import Result, result_of
+from benchmarks.rows.row import LARGE_DATA, Row
+from benchmarks.timing import OURS, race
+from benchmarks.workload import Workload, package_digest
+
+_MOST_MEMORY = {"items": 5}
+"""In multiples of the input's size."""
+
+
+def _table(workload: Workload) -> Result:
+    with sandbox("build") as box:
+        build = ("build", workload.folder, "--out", box.out)
+        flatc = flatc_binary(peer_code(workload), peer_data(workload), box.peer_out)
+        sides = {OURS: partial(box.polyglot, *build), "flatc": partial(run, flatc)}
+        ours, theirs = race(sides, workload.settings.seconds, box.forget)
+        ours = replace(ours, checksum=package_digest(workload, box.out / "main.pkg"))
+        theirs = replace(theirs, checksum=flatbuffers_digest(workload, box.peer_out / "rows.bin"))
+        result = result_of(workload.name, [ours, theirs])
+        box.forget()
+        result.peak_memory = box.peak_memory(*build)
+    result.input_size = sum(file.stat().st_size for file in (workload.folder / "data").iterdir())
+    if (factor := result.peak_memory / result.input_size) > _MOST_MEMORY.get(workload.name, factor):
+        result.faults.append(f"peak memory is {factor:.1f} times the input")
+    return result
+
+
+def _files(workload: Workload) -> Result:
+    with sandbox("build") as box:
+        loop = render("python/load_files.py", probe=workload.shapes.largest.probe.name)
+        sides = {
+            OURS: partial(box.polyglot, "build", workload.folder, "--out", box.out),
+            "json.loads": partial(run, [sys.executable, "-c", loop, workload.folder / "data/objs"]),
+        }
+        ours, theirs = race(sides, workload.settings.seconds, box.forget)
+        ours = replace(ours, checksum=package_digest(workload, box.out / "main.pkg"))
+    return result_of(workload.name, [ours, theirs])
+
+
+ROWS = [
+    Row("build.table", "rows to a package", 2, LARGE_DATA, _table),
+    Row("build.files", "50,000 files to a package", 0.8, ["files"], _files),
+]

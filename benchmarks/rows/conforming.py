@@ -1,0 +1,3 @@
+from benchmarks.rows.row import Row
+
+ROWS: list[Row] = []
