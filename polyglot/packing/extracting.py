@@ -24,6 +24,7 @@ def extract(graph: Graph, schema: ir.Schema, selected: Mask, resources: Path) ->
     stores = [graph.stores[struct.name] for struct in schema.structs if struct.name in graph.stores]
     renumbered = np.full(len(graph) + 1, NULL, np.int32)
     rows: dict[str, Integers] = {}
+    chosen: Integers
     count = 0
     for store in stores:
         rows[store.struct] = chosen = np.flatnonzero(selected[store.numbers])

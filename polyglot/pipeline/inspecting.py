@@ -94,8 +94,8 @@ class Inspector:
     def _container(self, type_: ir.Type, column: Lists) -> _Reader:
         starts, counts, items = starts_of(column.counts).tolist(), column.counts.tolist(), column.items
         if not len(items):
-            empty = None if isinstance(type_, ir.OptionalType) else () if not isinstance(type_, ir.MapType) else {}
-            return lambda _row, _number, _at: MappingProxyType(empty) if isinstance(empty, dict) else empty
+            empty: Any = MappingProxyType({}) if isinstance(type_, ir.MapType) else ()
+            return lambda _row, _number, _at: None if isinstance(type_, ir.OptionalType) else empty
         if isinstance(type_, ir.MapType) and isinstance(items, Records):
             key, item = self.reader(type_.key, items.fields["key"]), self.reader(type_.item, items.fields["item"])
 
@@ -106,8 +106,8 @@ class Inspector:
                 )
 
             return entries
-        has_item = isinstance(type_, ir.ArrayType | ir.FixedArrayType | ir.OptionalType)
-        element = self.reader(type_.item if has_item else type_, items)  # type: ignore[union-attr]
+        inner = type_.item if isinstance(type_, ir.ArrayType | ir.FixedArrayType | ir.OptionalType) else type_
+        element = self.reader(inner, items)
         if isinstance(type_, ir.OptionalType):
             return lambda row, number, at: element(starts[row], number, at) if counts[row] else None
         return lambda row, number, at: tuple(element(starts[row] + n, number, (*at, n)) for n in range(counts[row]))

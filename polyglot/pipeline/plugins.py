@@ -28,7 +28,7 @@ _registrations: ContextVar[list[Registration]] = ContextVar("registrations")
 
 
 def registrar[F: Callable[..., Any]](kind: str, struct: str) -> Callable[[F], F]:
-    """A decorator for the function that calls this. Outside `load_plugins` it does nothing, so plugins can be tested."""
+    """A decorator for the function that calls this. It does nothing outside `load_plugins`, as in a test."""
     if not isinstance(struct, str):
         raise TypeError(f'{kind} takes the name of a type, as in @polyglot.{kind}("Item")')
     caller = sys._getframe(2)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from polyglot import ir
-from polyglot.diagnostics import Diagnostic
+from polyglot.diagnostics import Diagnostic, Severity
 from polyglot.runtime.columns import Integers, Records, starts_of
 from polyglot.sources.batches import Batch, Fault, FieldPath, Paths, Place, Written, describe, list_paths, take_paths
 from polyglot.sources.inlining import take_out_inline
@@ -77,7 +77,7 @@ class Graph:
                     kind[batch.struct].append(outer)
                     for part in inner:
                         by_path[part.struct].append(part)
-        orders = [np.zeros(0, np.int64)]
+        orders: list[Integers] = [np.zeros(0, np.int64)]
         for struct in schema.structs:
             if struct.name in by_path or struct.name in by_row:
                 orders.append(self._add(struct.name, by_path[struct.name], by_row[struct.name]))
@@ -135,7 +135,7 @@ class Graph:
     @cached_property
     def groups(self) -> frozenset[str]:
         """Those that objects are marked with."""
-        return frozenset().union(*(one.groups for one in chain(self._batches, self.unreadable)))
+        return frozenset().union(*(batch.groups for batch in self._batches), *(one.groups for one in self.unreadable))
 
     def is_in(self, groups: frozenset[str]) -> Mask:
         """Whether each is marked with no group but these."""
@@ -211,7 +211,7 @@ class Graph:
                     () if rival is None else (self.place(rival, fault.path).diagnostic("the other is here", "note"),)
                 )
                 message = f"{field}: {fault.message}" if (field := describe(fault.path)) else fault.message
-                severity = "warning" if fault.stale and allow_stale else "error"
+                severity: Severity = "warning" if fault.stale and allow_stale else "error"
                 found.append(self.place(finding.number, fault.path).diagnostic(message, severity, notes))
         return found
 

@@ -221,7 +221,7 @@ class _TableOrigin:
                 start = end + len(_characters(self._data[at:first]))
                 at, end = last, start + len(_characters(self._data[first:last]))
                 spans.append((start, end))
-        return self._starts[piece][row - self._firsts[piece]]
+        return self._starts[piece][row - int(self._firsts[piece])]
 
 
 def _characters(data: bytes) -> str:

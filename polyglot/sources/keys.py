@@ -3,6 +3,7 @@
 import string
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def comparable(type_: ir.Type, column: Column) -> Sequence[Any]:
 
 def look_up(table: dict[Any, int], keys: Sequence[Any]) -> Integers:
     """The number of each key, or `NULL`."""
-    return np.fromiter(map(table.get, keys, [NULL] * len(keys)), np.int32, len(keys))
+    return np.fromiter(map(table.get, keys, repeat(NULL), strict=False), np.int32, len(keys))
 
 
 class KeyTable:

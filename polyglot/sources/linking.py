@@ -9,7 +9,7 @@ from polyglot import ir
 from polyglot.diagnostics import suggest
 from polyglot.runtime.columns import NULL, Integers, Items, Numbers
 from polyglot.sources.batches import list_paths
-from polyglot.sources.graph import Graph, Store
+from polyglot.sources.graph import Graph, Mask, Store
 from polyglot.sources.keys import KeyTable
 from polyglot.sources.paths import PathTable
 from polyglot.sources.reading import Sources
@@ -96,10 +96,10 @@ class LinkedGraph(Graph):
                 refuse(index, f"it must point at a {type_.target}, and cannot be null or left out")
         return Numbers(targets.astype(np.int32, copy=False))
 
-    def _fits(self, struct: str, targets: Integers) -> Integers:
+    def _fits(self, struct: str, targets: Integers) -> Mask:
         family = self.family(struct)
         first, end = (family[0].first, family[-1].numbers.stop) if family else (0, 0)
-        fits: Integers = (targets == NULL) | (targets >= self.count) | ((first <= targets) & (targets < end))
+        fits: Mask = (targets == NULL) | (targets >= self.count) | ((first <= targets) & (targets < end))
         return fits
 
     def _hint(self, reference: str, struct: str, key: ir.Index | None) -> str:

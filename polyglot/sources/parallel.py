@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import batched
 from typing import BinaryIO, NoReturn
+lazy import tempfile
 
 MAX_PROCESSES = 8
 _MAX_TICKETS = 256
@@ -42,7 +43,7 @@ def map_jobs[J, R](function: Callable[[J], R], jobs: Sequence[J], activity: str,
 
 
 def _share[R](work: Callable[[int], R], count: int, helpers: int, starting: Callable[[int], None]) -> dict[int, R]:
-    """Every process takes tickets from one pipe until it is empty. Helpers leave their results in memory files."""
+    """Every process takes tickets from one pipe until it is empty. Helpers leave their results in unnamed files."""
     done: dict[int, R] = {}
     children: dict[int, BinaryIO] = {}
     with ExitStack() as stack:
@@ -53,7 +54,7 @@ def _share[R](work: Callable[[int], R], count: int, helpers: int, starting: Call
         stack.callback(_stop, children)
         for _ in range(helpers):
             try:
-                results = stack.enter_context(os.fdopen(os.memfd_create("polyglot"), "w+b"))
+                results = stack.enter_context(tempfile.TemporaryFile())
                 child = os.fork()
             except OSError:
                 break

@@ -17,6 +17,12 @@ from polyglot.sources.values import integer_in
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
 
+def root_pattern(root: str) -> re.Pattern[str]:
+    """For `fullmatch`. `*` stays within a folder, and `**` crosses folders."""
+    pieces = re.split(r"((?<![^/])\*\*/|\*\*|\*)", re.sub(r"\*{3,}", "**", root))
+    return re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces), re.DOTALL)
+
+
 class PathTable:
     """Derived paths are grouped by prefix. Only groups that might overlap are formed, to compare them."""
 
@@ -59,8 +65,7 @@ class PathTable:
             numbers = self.find([pattern])
             mask[numbers[numbers != NULL]] = True
             return mask
-        pieces = re.split(r"((?<![^/])\*\*/|\*\*|\*)", re.sub(r"\*{3,}", "**", pattern))
-        expression = re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces), re.DOTALL)
+        expression = root_pattern(pattern)
         for stretch in graph.stretches:
             prefix = stretch.paths.prefix if isinstance(stretch.paths, KeyedPaths | NumberedPaths) else ""
             if pattern == f"{head}**" and prefix.startswith(head):
