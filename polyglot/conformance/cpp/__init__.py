@@ -1,0 +1,1 @@
+"""The C++ reader as a witness: a compiled driver on a pipe."""
