@@ -1,0 +1,107 @@
+namespace Polyglot.Runtime
+{
+    using System;
+    using System.Collections;
+    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+    using System.Runtime.InteropServices;
+    using Polyglot.Runtime.Internal;
+
+    /// <summary>An array in a package. `foreach` allocates nothing.</summary>
+    /// <typeparam name="T">The type of an element.</typeparam>
+    /// <typeparam name="TLayout">How the elements are stored. Write `var`, or take an `IReadOnlyList`.</typeparam>
+    public readonly struct ArrayView<T, TLayout> : IReadOnlyList<T> where TLayout : struct, ILayout<T>
+    {
+        internal readonly PackageBase Package;
+        internal readonly nint Start;
+        private readonly int _count;
+
+        [MethodImpl(Raw.Inline)]
+        internal ArrayView(PackageBase package, nint start, int count)
+        {
+            Package = package;
+            Start = start;
+            _count = count;
+        }
+
+        /// <inheritdoc/>
+        public int Count => _count;
+
+        /// <inheritdoc/>
+        public T this[int index]
+        {
+            [MethodImpl(Raw.Inline)]
+            get
+            {
+                if ((uint)index >= (uint)_count) Raw.ThrowIndex();
+                return default(TLayout).Read(Package, Start + (nint)(uint)index * default(TLayout).Size);
+            }
+        }
+
+        /// <summary>A new array of the elements.</summary>
+        public T[] ToArray()
+        {
+            var items = new T[_count];
+            for (int i = 0; i < items.Length; i++) items[i] = this[i];
+            return items;
+        }
+
+        /// <summary>For `foreach`.</summary>
+        [MethodImpl(Raw.Inline)]
+        public Enumerator GetEnumerator() => new Enumerator(Package, Start, _count);
+
+        IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
+
+        IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        /// <summary>Steps through the elements.</summary>
+        public struct Enumerator : IEnumerator<T>
+        {
+            private readonly PackageBase _package;
+            private readonly nint _start;
+            private readonly uint _count;
+            private uint _index;
+
+            [MethodImpl(Raw.Inline)]
+            internal Enumerator(PackageBase package, nint start, int count)
+            {
+                _package = package;
+                _start = start;
+                _count = (uint)count;
+                _index = uint.MaxValue;
+            }
+
+            /// <inheritdoc/>
+            public readonly T Current
+            {
+                [MethodImpl(Raw.Inline)]
+                get
+                {
+                    if (_index >= _count) Raw.ThrowIndex();
+                    return default(TLayout).Read(_package, _start + (nint)_index * default(TLayout).Size);
+                }
+            }
+
+            readonly object IEnumerator.Current => Current;
+
+            /// <inheritdoc/>
+            [MethodImpl(Raw.Inline)]
+            public bool MoveNext() => unchecked(++_index) < _count;
+
+            /// <inheritdoc/>
+            public void Reset() => _index = uint.MaxValue;
+
+            /// <inheritdoc/>
+            public readonly void Dispose() { }
+        }
+    }
+
+    /// <summary>What only arrays of numbers, enums and vectors can do.</summary>
+    public static class PlainArrays
+    {
+        /// <summary>The elements where they lie.</summary>
+        [MethodImpl(Raw.Inline)]
+        public static unsafe ReadOnlySpan<T> AsSpan<T>(this ArrayView<T, Plain<T>> array) where T : unmanaged =>
+            MemoryMarshal.Cast<byte, T>(Raw.Bytes(array.Package, array.Start, array.Count * sizeof(T)));
+    }
+}

@@ -1,0 +1,199 @@
+namespace Polyglot.Runtime.Internal
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Text;
+
+    /// <summary>Reads an embedded schema, and checks it so that nothing built on it can go out of bounds.</summary>
+    internal sealed class SchemaParser
+    {
+        public const int MaxSize = 1 << 24;
+        private const int MaxStructs = 65535, MaxFields = 1 << 20, MaxTypeDepth = 16, MaxIndexFields = 8;
+
+        private readonly byte[] _bytes;
+        private readonly SchemaInfo _schema = new SchemaInfo();
+        private int _at;
+        private int _fieldCount;
+
+        public SchemaParser(byte[] bytes)
+        {
+            _bytes = bytes;
+        }
+
+        public unsafe SchemaInfo Parse()
+        {
+            _schema.Encoded = _bytes;
+            fixed (byte* start = _bytes) _schema.Fingerprint = XxHash64.Hash(start, _bytes.Length);
+            _schema.Groups = Texts();
+            _schema.Enums = new EnumInfo[Count()];
+            _schema.Structs = new StructInfo[Math.Min(Count(), MaxStructs + 1)];
+            _schema.Indexes = new IndexInfo[Count()];
+            Need(_schema.Structs.Length <= MaxStructs, "has too many structs");
+            for (int id = 0; id < _schema.Enums.Length; id++) _schema.Enums[id] = Enum();
+            for (int id = 0; id < _schema.Structs.Length; id++) _schema.Structs[id] = new StructInfo { Id = id, LastId = id };
+            foreach (StructInfo one in _schema.Structs) Struct(one);
+            for (int id = 0; id < _schema.Indexes.Length; id++) _schema.Indexes[id] = Index(id);
+            Need(_at == _bytes.Length, "has bytes left over");
+            var names = new HashSet<string>();
+            SchemaInfo.NeedDistinct(_schema.Enums, names);
+            SchemaInfo.NeedDistinct(_schema.Structs, names);
+            SchemaLayout.Complete(_schema);
+            return _schema;
+        }
+
+        internal static void Need(bool condition, string fault)
+        {
+            if (!condition) throw PackageException.Damaged("its schema " + fault);
+        }
+
+        private ulong Number()
+        {
+            ulong value = 0;
+            for (int shift = 0; ; shift += 7)
+            {
+                Need(_at < _bytes.Length, "ends early");
+                byte next = _bytes[_at++];
+                Need(shift < 63 || next <= 1, "has a number that is out of range");
+                value |= (ulong)(next & 0x7F) << shift;
+                if (next < 0x80) return value;
+            }
+        }
+
+        private int Below(int bound)
+        {
+            ulong value = Number();
+            Need(value < (ulong)bound, "has a number that is out of range");
+            return (int)value;
+        }
+
+        private bool Flag() => Below(2) == 1;
+
+        /// <summary>The length of a list. Each item takes a byte at least, which bounds what is allocated for it.</summary>
+        private int Count()
+        {
+            ulong count = Number();
+            Need(count <= (ulong)(_bytes.Length - _at), "ends early");
+            return (int)count;
+        }
+
+        private ReadOnlySpan<byte> Bytes()
+        {
+            int count = Count();
+            _at += count;
+            return _bytes.AsSpan(_at - count, count);
+        }
+
+        private string[] Texts()
+        {
+            var texts = new string[Count()];
+            for (int i = 0; i < texts.Length; i++)
+            {
+                ReadOnlySpan<byte> text = Bytes();
+                Need(!text.IsEmpty, "has an empty name");
+                foreach (byte one in text) Need(one < 0x80, "has a name that is not ASCII");
+                texts[i] = Encoding.UTF8.GetString(text);
+            }
+            return texts;
+        }
+
+        private string[] Names()
+        {
+            string[] names = Texts();
+            Need(names.Length > 0, "lacks a name");
+            return names;
+        }
+
+        private EnumInfo Enum()
+        {
+            var result = new EnumInfo { Names = Names(), Integer = SchemaLayout.Simple[Below((int)Code.Enum)], IsFlags = Flag() };
+            int fallback = Below(int.MaxValue);
+            result.Members = new MemberInfo[Count()];
+            Need(result.Integer.IsInteger && result.Members.Length >= Math.Max(1, fallback), "has a malformed enum");
+            var values = new HashSet<ulong>();
+            for (int i = 0; i < result.Members.Length; i++)
+            {
+                var member = result.Members[i] = new MemberInfo { Names = Names(), Value = Number() };
+                Need(member.Value <= ulong.MaxValue >> 64 - 8 * result.Integer.Size, "has a member that does not fit its enum");
+                values.Add(member.Value);
+                result.Mask |= member.Value;
+            }
+            SchemaInfo.NeedDistinct(result.Members, new HashSet<string>());
+            result.Fallback = fallback == 0 ? null : result.Members[fallback - 1];
+            values.CopyTo(result.Values = new ulong[values.Count]);
+            Array.Sort(result.Values);
+            return result;
+        }
+
+        private void Struct(StructInfo result)
+        {
+            result.Names = Names();
+            int baseNumber = Below(result.Id + 1);
+            result.Base = baseNumber == 0 ? null : _schema.Structs[baseNumber - 1];
+            Need(result.Base is null || result.Base.LastId == result.Id - 1, "has a subtype that does not follow its base");
+            int depth = 1;
+            for (StructInfo ancestor = result.Base; ancestor != null; ancestor = ancestor.Base)
+            {
+                Need(++depth <= SchemaLayout.MaxStructDepth, "nests structs too deeply");
+                ancestor.LastId = result.Id;
+            }
+            result.Tagged = Flag();
+            Flag();
+            result.Size = Below(SchemaLayout.MaxValueSize + 1);
+            result.Align = Below(9);
+            Need(result.Align is 1 or 2 or 4 or 8 && result.Size > 0 && result.Size % result.Align == 0, "has a struct of unfit size");
+            FieldInfo[] inherited = result.Base?.Fields ?? Array.Empty<FieldInfo>();
+            int count = Count();
+            _fieldCount += inherited.Length + count;
+            Need(_fieldCount <= MaxFields, "has too many fields");
+            result.OwnFields = new FieldInfo[count];
+            for (int i = 0; i < count; i++)
+            {
+                var field = result.OwnFields[i] = new FieldInfo { Names = Names(), Type = Type(0), Offset = Below(result.Size) };
+                Flag();
+                if (Flag()) field.Default = Bytes().ToArray();
+            }
+            result.Fields = new FieldInfo[inherited.Length + count];
+            inherited.CopyTo(result.Fields, 0);
+            result.OwnFields.CopyTo(result.Fields, inherited.Length);
+        }
+
+        private TypeInfo Type(int depth)
+        {
+            var code = (Code)Below((int)Code.Map + 1);
+            if (code < Code.Enum) return SchemaLayout.Simple[(int)code];
+            var type = new TypeInfo { Code = code };
+            if (code == Code.Enum) type.Enum = _schema.Enums[Below(_schema.Enums.Length)];
+            else if (code < Code.Array) type.Struct = _schema.Structs[Below(_schema.Structs.Length)];
+            else
+            {
+                Need(depth < MaxTypeDepth, "nests a type too deeply");
+                if (code == Code.FixedArray) type.Length = Below(SchemaLayout.MaxValueSize + 1);
+                if (code == Code.Map) type.Key = Type(depth + 1);
+                type.Item = Type(depth + 1);
+            }
+            return type;
+        }
+
+        private IndexInfo Index(int id)
+        {
+            StructInfo owner = _schema.Structs[Below(_schema.Structs.Length)];
+            Need(id == 0 || _schema.Indexes[id - 1].Struct.Id <= owner.Id, "has indexes out of order");
+            int kind = Below(3);
+            var index = new IndexInfo { Id = id, Struct = owner, Fields = new FieldInfo[Below(MaxIndexFields + 1)] };
+            Need(index.Fields.Length > 0, "has an index with no field");
+            for (int i = 0; i < index.Fields.Length; i++)
+            {
+                TypeInfo type = (index.Fields[i] = owner.Fields[Below(owner.Fields.Length)]).Type;
+                Code code = type.Code == Code.Optional ? type.Item.Code : type.Code;
+                Need(code <= Code.Name || code is Code.Asset or Code.Enum or Code.Subtype || type.IsPointer, "indexes an unfit field");
+            }
+            index.IsHashed = kind < 2 && index.Fields.Length == 1 && index.Fields[0].Type.Code is Code.String or Code.Asset;
+            if (kind == 0)
+            {
+                Need(owner.Key is null, "gives a struct two keys");
+                for (int type = owner.Id; type <= owner.LastId; type++) _schema.Structs[type].Key = index;
+            }
+            return index;
+        }
+    }
+}
