@@ -56,7 +56,7 @@ def stats(package: Source) -> Stats:
         if section.kind == Kind.TEXT:
             continue
         parts[owner][part] += section.size
-        counts[owner] += section.count if part == "fields" else 0
+        counts[owner] += section.count if section.kind == Kind.OBJECTS else 0
         slots = slots_of(image.schema, element) if element else ()
         offsets = [slot.offset for slot in slots if isinstance(slot.type, ir.TextType)]
         for offset in (*offsets, *_OWNERS.get(section.kind, ("", ()))[1]) if text else ():

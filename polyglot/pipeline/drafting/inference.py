@@ -29,19 +29,20 @@ def infer(sheets: Sequence[Sheet]) -> dict[str, list[str]]:
     for sheet in sheets:
         name = sheet.file.stem if re.fullmatch(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad) ?1?", sheet.name) else sheet.name
         sheet.type = types.claim(singular(identifier(name, "Table")))
-        _infer_values(sheet)
+        if not sheet.is_json:
+            _infer_values(sheet)
         _choose_key(sheet)
     keys = {sheet: _texts(column) for sheet in sheets for column in sheet.columns if column.is_key}
     enums: dict[str, list[str]] = {}
     for sheet in sheets:
-        for column in (column for column in sheet.columns if not column.is_key):
+        for column in (column for column in sheet.columns if not column.is_key and not column.is_settled):
             optional = "?" * (len(column.values) < len(column.cells.distinct))
             if target := _target(sheet, column, keys):
                 column.type = f"ptr{'' if optional else '!'} {target.type}"
             elif members := _members(column):
                 name = types.claim(sheet.type + column.field if column.field in types else column.field)
                 enums[name], column.type = members, name + optional
-            elif column.type != "string":
+            elif column.type != "string" or sheet.is_json:
                 column.type += optional
     return enums
 
@@ -50,9 +51,9 @@ def _infer_values(sheet: Sheet) -> None:
     numeric = [column for column in sheet.columns if column.values and all(map(_looks_numeric, column.values))]
     # Which mark is the decimal one depends on the columns that are numbers, so dropping one may change the others.
     while True:
-        numerals = Numerals(sheet.grid.separator, lambda: (column.values for column in numeric))
+        numerals = Numerals(sheet.separator, lambda: (column.values for column in numeric))
         for column in numeric:
-            column.type = _number_type(column.values, numerals)
+            column.type = number_type(column.values, numerals)
         if all(column.type != "string" for column in numeric):
             break
         numeric[:] = [column for column in numeric if column.type != "string"]
@@ -68,7 +69,8 @@ def _looks_numeric(cell: Cell) -> bool:
     return isinstance(cell, float | Unusable) or bool(_DECIMAL.fullmatch(text_of(cell).strip()))
 
 
-def _number_type(cells: Sequence[Cell], numerals: Numerals) -> str:
+def number_type(cells: Sequence[Cell], numerals: Numerals) -> str:
+    """`string` if no type of number holds them all exactly."""
     usable = [cell.strip() if isinstance(cell, str) else cell for cell in cells if isinstance(cell, str | float)]
     if usable and all(_INTEGER.fullmatch(text_of(cell)) for cell in usable):
         numbers = [int(text_of(cell)) for cell in usable]
@@ -79,7 +81,8 @@ def _number_type(cells: Sequence[Cell], numerals: Numerals) -> str:
             number = numerals.number(cell, whole=False)
         except BadValueError:
             return "string"
-        assert isinstance(number, Number)
+        if not isinstance(number, Number):
+            return "string"
         is_long_id = number.text.isdigit() and len(number.text) > EXACT_DIGITS and isinstance(cell, str)
         if is_long_id or Decimal(repr(float(number.text))) != Decimal(number.text):
             return "string"
@@ -98,7 +101,7 @@ def _choose_key(sheet: Sheet) -> None:
     ]
     for column in sorted(named, key=lambda column: fold(column.field) != "id"):
         texts = [text_of(cell) for cell in column.values]
-        if len({text.strip().casefold() for text in texts}) != len(column.cells) or not texts:
+        if len({text.strip().casefold() for text in texts}) != len(column.cells) or not texts or column.is_settled:
             continue
         if column.type in _INTEGERS or (column.type == "string" and all(map(_KEY.fullmatch, texts))):
             column.is_key = True

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from polyglot.diagnostics import Location, Report, _printable as printable
+from polyglot.diagnostics import Location, Report
+from polyglot.diagnostics import _printable as printable
 from polyglot.pipeline.drafting.inference import infer
+from polyglot.pipeline.drafting.json_rows import read_json_sheet
 from polyglot.pipeline.drafting.sheets import Sheet, read_sheets
+from polyglot.sources import json_tables
 from polyglot.sources.names import fold
 from polyglot.sources.tables.formats import table_bytes
 
@@ -18,14 +21,15 @@ def draft_project(root: Path, tables: Sequence[Path], report: Report) -> dict[Pa
     places: dict[Path, Path] = {}
     sheets: list[Sheet] = []
     for file in dict.fromkeys(tables):
-        data = table_bytes(file)
+        is_json = file.suffix.lower() in json_tables.SUFFIXES
+        data = table_bytes(file, also=json_tables.SUFFIXES)
         if file.resolve().is_relative_to(root.resolve()):
             places[file] = file.resolve().relative_to(root.resolve())
         else:
             places[file] = Path("data", file.name)
             if contents.setdefault(root / places[file], data) is not data:
                 report.error("another table has the same file name; rename one", Location(str(file)))
-        if found := list(read_sheets(file, data, report)):
+        if found := [read_json_sheet(file, data)] if is_json else list(read_sheets(file, data, report)):
             sheets += found
         else:
             report.error("there is no row of headers in this file", Location(str(file)))
@@ -40,10 +44,12 @@ def _declarations(sheets: Sequence[Sheet], enums: Mapping[str, Sequence[str]]) -
     for name, members in enums.items():
         yield f"enum {name} {{ {', '.join(members)} }}\n"
     for sheet in sheets:
-        source = f"the sheet {sheet.name} in {sheet.file.name}" if sheet.grid.sheet else sheet.file.name
+        source = f"the sheet {sheet.name} in {sheet.file.name}" if sheet.in_workbook else sheet.file.name
         yield from (f"/// A row of {printable(source)}.", sheet.type, "{")
         for column in sheet.columns:
-            if column.header and fold(column.header) != fold(column.field):
+            if column.needs_alias:
+                yield f"    [alias({_quoted(column.header)})]"
+            elif column.header and fold(column.header) != fold(column.field):
                 yield f"    /// {printable(column.header)}"
             yield f"    {'[key] ' * column.is_key}{column.type} {column.field}"
         yield "}\n"
@@ -54,7 +60,7 @@ def _settings(sheets: Sequence[Sheet], places: Mapping[Path, Path]) -> Iterator[
     folders: set[str] = set()
     for sheet in sheets:
         yield from ("", "[[tables]]", f"file = {_quoted(places[sheet.file].as_posix())}")
-        if sheet.grid.sheet:
+        if sheet.in_workbook:
             yield f"sheet = {_quoted(sheet.name)}"
         yield f'type = "{sheet.type}"'
         folder = sheet.name

@@ -24,6 +24,9 @@ class DraftColumn(Struct, eq=False):
     """One for each row of data."""
     type: str = "string"
     is_key: bool = False
+    is_settled: bool = False
+    """Whether `type` is final, so that the column becomes no key, pointer or enum."""
+    needs_alias: bool = False
 
     @property
     def values(self) -> list[Any]:
@@ -36,7 +39,9 @@ class Sheet(Struct, eq=False):
     name: str
     """The sheet's, or the file's stem."""
     columns: list[DraftColumn]
-    grid: Grid
+    in_workbook: bool = False
+    is_json: bool = False
+    separator: str | None = None
     renames: dict[str, str] = {}
     dates: list[str] = []
     type: str = ""
@@ -83,7 +88,10 @@ def _sheet(file: Path, grid: Grid, header: int, report: Report) -> Sheet:
     ]
     names = [name or "?" * (column in read) for column, name in enumerate(headers)]
     rows = data_rows(grid, header, names, read, report, text_first=True)
-    sheet, fields = Sheet(file, grid.sheet or file.stem, [], grid), Namespace()
+    sheet, fields = (
+        Sheet(file, grid.sheet or file.stem, [], grid.sheet is not None, separator=grid.separator),
+        Namespace(),
+    )
     for column in read:
         name, letters = headers[column], column_letters(column)
         cells = cells_at(grid.with_dates_as_text([column]).columns[column], rows)

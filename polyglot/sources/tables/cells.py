@@ -167,7 +167,7 @@ class CellReader:
             if not (pair := _PAIR.fullmatch(piece)):
                 raise BadValueError(
                     f"expected 'key: value', found '{piece.strip()[:60]}'; "
- "if a value has a comma, put ';' between entries"
+                    "if a value has a comma, put ';' between entries"
                 )
             key = _unquoted(pair[1]) if pair[1].startswith('"') else pair[1]
             if key in members:

@@ -25,7 +25,9 @@ _SAMPLE_SIZE = 2**18
 def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
     """The separator is the one that a `sep=` line gives, or else the one that brings out the best header."""
     file = str(path)
-    text = _decoded(data, file)
+    if data.startswith(b"PK\x03\x04"):
+        fail("this is a workbook, not text; give it the extension .xlsx or .ods", Location(file))
+    text = decoded(data, file, _HOW_TO_SAVE)
     if "\r" in text and text.count("\r\n") == text.count("\n"):
         # A checkout on Windows also changes the line ends inside cells, and must build the same bytes.
         text = text.replace("\r\n", "\n")
@@ -44,17 +46,15 @@ def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
     return _Source(file, text, source.separator, source.padded, quoted=False).grid()
 
 
-def _decoded(data: bytes, file: str) -> str:
-    if data.startswith(b"PK\x03\x04"):
-        fail("this is a workbook, not text; give it the extension .xlsx or .ods", Location(file))
+def decoded(data: bytes, file: str, advice: str) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode()
         place = Location(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
-        fail(f"this file is not UTF-8; {_HOW_TO_SAVE}", place)
+        fail(f"this file is not UTF-8; {advice}", place)
     if "\0" in text[:2]:
-        fail(f"this file is not UTF-8; {_HOW_TO_SAVE}", Location(file, 1, 1))
+        fail(f"this file is not UTF-8; {advice}", Location(file, 1, 1))
     return text
 
 

@@ -1,5 +1,6 @@
 """Tells the kinds of table file apart."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from polyglot.diagnostics import Location, fail
@@ -13,12 +14,12 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in WORKBOOKS
 
 
-def table_bytes(path: Path, named_at: Location | None = None) -> bytes:
-    """`named_at` is where the file was asked for."""
+def table_bytes(path: Path, named_at: Location | None = None, *, also: Collection[str] = ()) -> bytes:
+    """`named_at` is where the file was asked for. `also` are further extensions to accept."""
     place = named_at or Location(str(path))
     if path.name.startswith(("~$", ".~lock.")):
         fail(f"{path.name} is the lock file of an open spreadsheet; name the spreadsheet itself", place)
-    if path.suffix.lower() not in DELIMITED + WORKBOOKS:
+    if path.suffix.lower() not in (*DELIMITED, *WORKBOOKS, *also):
         fail(f"cannot read {path.name} as a table; save it as .csv, .tsv, .xlsx or .ods", place)
     try:
         if (size := path.stat().st_size) > MAX_FILE_SIZE:

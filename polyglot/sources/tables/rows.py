@@ -65,9 +65,7 @@ def _refuse_data_above(grid: Grid, header: int, width: int, report: Report) -> N
         cells = [cell for cell in grid.row(row) if not is_blank(cell)]
         filled = len(cells) if grid.sheet is None else len(set(cells))  # A merged title fills many cells.
         if cells and not is_marked(cells[0]) and (filled >= width or filled > max(2, width // 2)):
-            message = (
-                "this row is above the header; move it down, or start it with # if it is a note"
-            )
+            message = "this row is above the header; move it down, or start it with # if it is a note"
             grid.error(report, message, row, grid.row(row).index(cells[0]))
 
 

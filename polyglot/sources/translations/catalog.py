@@ -20,6 +20,10 @@ class Translation(Struct, frozen=True, gc=False):
     """It needs review, and is not used until then."""
     note: str = ""
 
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.text) and not self.fuzzy
+
 
 class Catalog(Struct, frozen=True, dict=True):
     entries: Mapping[Unit, Translation]
@@ -27,7 +31,7 @@ class Catalog(Struct, frozen=True, dict=True):
     def usable(self, unit: Unit) -> str | None:
         """The translation of exactly this source text, in this place or in the one that it moved from."""
         if (entry := self.entries.get(unit)) is not None:
-            return entry.text if entry.text and not entry.fuzzy else None
+            return entry.text if entry.is_finished else None
         texts = self._wherever.get(unit.wherever(), set())
         return next(iter(texts)) if len(texts) == 1 else None
 
@@ -43,7 +47,7 @@ class Catalog(Struct, frozen=True, dict=True):
     def _wherever(self) -> dict[Unit, set[str]]:
         texts: dict[Unit, set[str]] = {}
         for unit, entry in self.entries.items():
-            if entry.text and not entry.fuzzy:
+            if entry.is_finished:
                 texts.setdefault(unit.wherever(), set()).add(entry.text)
         return texts
 

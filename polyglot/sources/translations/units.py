@@ -1,7 +1,7 @@
 """Finds every `loctext` value, with a context that says where it is."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from polyglot.runtime.datasets import object_paths
 from polyglot.sources.batches import describe
 from polyglot.sources.walking import Site, rewrite
 
-_LOCTEXT = ir.TextType(ir.Text.LOCTEXT)
+LOCTEXT = ir.TextType(ir.Text.LOCTEXT)
 _NUMBER = re.compile(r"(?<=/)[0-9]+(?=[:#])|(?<=\[)[0-9]+(?=\])")
 
 
@@ -27,6 +27,13 @@ class Unit(Struct, frozen=True, order=True, gc=False):
     def wherever(self) -> Unit:
         """The same for a text that only moved to another numbered row, or to another place in its array."""
         return Unit(_NUMBER.sub("", self.context), self.source)
+
+
+def units_at(site: Site, paths: Sequence[str]) -> Iterator[Unit]:
+    """One for each value of a `loctext` site, empty or not. `paths` are those of the site's objects."""
+    assert isinstance(site.column, Items)
+    for at, (owner, text) in enumerate(zip(site.owners.tolist(), site.column.tolist(), strict=True)):
+        yield Unit(f"{paths[owner]}:{describe(site.path(at))}", text)
 
 
 def units_of(schema: ir.Schema, dataset: Dataset) -> list[Unit]:
@@ -47,13 +54,9 @@ def rewrite_texts(schema: ir.Schema, dataset: Dataset, change: Callable[[Unit], 
         paths = cache(partial(object_paths, schema, objects))
 
         def changed(site: Site) -> Items:
-            assert isinstance(site.column, Items)
-            texts = site.column.tolist()
-            for at, owner in enumerate(site.owners.tolist()):
-                texts[at] = texts[at] and change(Unit(f"{paths()[owner]}:{describe(site.path(at))}", texts[at]))
-            return Items.of(texts)
+            return Items.of([unit.source and change(unit) for unit in units_at(site, paths())])
 
-        records = rewrite(schema, objects.struct, objects.records, lambda type_: type_ == _LOCTEXT, changed)
+        records = rewrite(schema, objects.struct, objects.records, lambda type_: type_ == LOCTEXT, changed)
         return replace(objects, records=records)
 
     return replace(dataset, objects=list(map(rewritten, dataset.objects)))
