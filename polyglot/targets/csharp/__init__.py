@@ -45,7 +45,7 @@ def generate(job: Job) -> dict[str, str]:
         layouts=[layout for _, layout in sorted(spelling.layouts.items())],
         loaders=[loader for _, loader in sorted(spelling.loaders.items())],
     )
-    return files | _runtime() if job.runtime else files
+    return files | runtime_files() if job.runtime else files
 
 
 def _file_of(declared: ir.EnumDef | ir.StructDef) -> str:
@@ -54,7 +54,8 @@ def _file_of(declared: ir.EnumDef | ir.StructDef) -> str:
     return f"{pascal_case(stem.lower())}Types.cs"
 
 
-def _runtime() -> dict[str, str]:
+def runtime_files() -> dict[str, str]:
+    """The copy of the runtime, by path below the C# folder."""
     folder = bundled("runtime-cs")
     sources = (path.relative_to(folder) for path in sorted(folder.rglob("*.cs")))
     return {

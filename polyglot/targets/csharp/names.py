@@ -19,7 +19,7 @@ _CLASS_METHODS = frozenset({"ListFields", "ReadFields", "ReadFrom"})
 _RESERVED_TYPES = _CLASS_METHODS | {"Package", "Schema", "TypeId"}
 _RESERVED_FIELDS = _CLASS_METHODS | {
     *("Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"),
-    *("IsNull", "ToObject", "TryCast", "TypeId", "Visit", "Walk"),
+    *("IsNull", "ToObject", "TryCast", "TypeId", "Untyped", "Visit", "Walk"),
 }
 
 
