@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 from warnings import deprecated
 
 import msgspec
+from msgspec.structs import asdict, astuple
 
 lazy from polyglot.runtime import describing, owning
 
@@ -32,7 +33,7 @@ class Object(msgspec.Struct):
 
     def __reduce__(self) -> tuple[object, ...]:
         # Filled in after it is made, so that a cycle can lead back to it.
-        return blank, (type(self),), (None, msgspec.structs.asdict(self))
+        return blank, (type(self),), (None, asdict(self))
 
 
 def blank[T: Object](kind: type[T]) -> T:
@@ -77,7 +78,7 @@ def _equal(left: Object, right: Object) -> bool:
                 return False
             if (first := leader(id(a))) != (second := leader(id(b))):
                 leaders[first] = second
-                pending += zip(msgspec.structs.astuple(a), msgspec.structs.astuple(b), strict=True)
+                pending += zip(astuple(a), astuple(b), strict=True)
         elif isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
             pending += zip(a, b, strict=True)
         elif isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():

@@ -12,7 +12,7 @@ from polyglot.runtime.views import View
 
 def visit(root: View | Object, visitor: Callable[[Any, Field, Any], object]) -> None:
     """Calls `visitor(owner, field, value)` for each field, and for those of embedded structs. It follows no pointer."""
-    for owner, field, value in _fields(root):
+    for owner, field, value in _fields(root, _Layouts()):
         visitor(owner, field, value)
 
 
@@ -32,27 +32,42 @@ def walk(*roots: View | Object) -> Iterator[View | Object]:
                 found.append(target)
 
     add(roots)
+    layouts = _Layouts((t.PointerType, t.StructType))
     for node in found:
         yield node
-        for _, field, value in _fields(node):
-            if isinstance(t.innermost(field.type), t.PointerType):
+        for _, field, value in _fields(node, layouts):
+            if isinstance(field.type, t.PointerType):
+                add(() if value is None else (value,))
+            elif isinstance(t.innermost(field.type), t.PointerType):
                 add(_innermost_values(field.type, value))
 
 
-def _fields(root: View | Object) -> Iterator[tuple[Any, Field, Any]]:
+class _Layouts(dict[type[View | Object], list[tuple[str, Field, bool]]]):
+    """For each class, the attributes that hold a wanted type, and whether they embed structs."""
+
+    def __init__(self, wanted: type | tuple[type, ...] = object) -> None:
+        self.wanted = wanted
+
+    def __missing__(self, kind: type[View | Object]) -> list[tuple[str, Field, bool]]:
+        self[kind] = [
+            (attribute, field, isinstance(held, t.StructType))
+            for attribute, field in fields_of(kind).items()
+            if isinstance(held := t.innermost(field.type), self.wanted)
+        ]
+        return self[kind]
+
+
+def _fields(root: View | Object, layouts: _Layouts) -> Iterator[tuple[Any, Field, Any]]:
     """Each field comes before those of the structs that it embeds."""
-
-    def own_fields(owners: Iterable[Any]) -> Iterator[tuple[Any, Field, Any]]:
-        for owner in owners:
-            for attribute, field in fields_of(type(owner)).items():
-                yield owner, field, getattr(owner, attribute)
-
-    stack = [own_fields([root])]
+    stack = [(root, iter(layouts[type(root)]))]
     while stack:
-        for owner, field, value in stack[-1]:
+        owner, remaining = stack[-1]
+        for attribute, field, embeds in remaining:
+            value = getattr(owner, attribute)
             yield owner, field, value
-            if isinstance(t.innermost(field.type), t.StructType):
-                stack.append(own_fields(_innermost_values(field.type, value)))
+            if embeds:
+                parts = list(_innermost_values(field.type, value))
+                stack += ((part, iter(layouts[type(part)])) for part in reversed(parts))
                 break
         else:
             stack.pop()

@@ -11,8 +11,7 @@ from polyglot.conformance.witness import Arithmetic, Evaluate, Find, Form, Load,
 from polyglot.diagnostics import Location, fail
 from polyglot.runtime.api import Converter, Fixed, PackageError
 from polyglot.targets.python.loading import load_sources
-from polyglot.targets.python.model import lookup_names
-from polyglot.targets.python.names import attribute_name, package_name, view_name
+from polyglot.targets.python.names import attribute_name, lookup_name, package_name, view_name
 from polyglot.targets.rendering import Job
 
 
@@ -31,7 +30,6 @@ class PythonWitness:
     def __init__(self, schema: ir.Schema, module: ModuleType) -> None:
         self.schema = schema
         self.module = module
-        self._lookups = lookup_names(schema)
 
     def verdict(self, load: Load) -> tuple[str, str]:
         try:
@@ -100,7 +98,7 @@ class PythonWitness:
         types = [self.schema.field(index.struct, name).type for name in index.fields]
         parts = [*zip(question.key, types, strict=True), *[(question.last, types[-1])] * is_range]
         keys = [key_of(reading, type_, self.schema, self.module, package) for reading, type_ in parts]
-        found = getattr(package, self._lookups[question.index][is_range])(*keys)
+        found = getattr(package, lookup_name(index, is_range=is_range))(*keys)
         if is_range or index.kind is ir.IndexKind.INDEX:
             return list(found)
         return [] if found is None else [found]

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from polyglot import ir
-from polyglot.targets.naming import snake_case, upper_case
-from polyglot.targets.python.names import attribute_name, class_name, docstring, unreserved, view_name
+from polyglot.targets.naming import upper_case
+from polyglot.targets.python.names import attribute_name, class_name, docstring, lookup_name, unreserved, view_name
 from polyglot.targets.python.spelling import Speller, member_value
 
 _INDENT = "    "
@@ -75,24 +75,10 @@ def object_class(struct: ir.StructDef, speller: Speller) -> Class:
     return Class(class_name(struct.name), base, doc, struct.deprecated, fields, struct.id)
 
 
-def lookup_names(schema: ir.Schema) -> list[tuple[str, str]]:
-    """For each index, the method that takes a key and the one that takes a range. A hash table has no second."""
-    taken: set[str] = set()
-
-    def claim(name: str) -> str:
-        taken.add(name := unreserved(name, taken))
-        return name
-
-    exact = [claim("_".join(map(snake_case, (index.struct, "by", *index.fields)))) for index in schema.indexes]
-    return [
-        (name, "" if schema.is_hashed(index) else claim(f"{name.rstrip('_')}_range"))
-        for name, index in zip(exact, schema.indexes, strict=True)
-    ]
-
-
 def lookups(speller: Speller) -> Iterator[Lookup]:
     schema = speller.schema
-    for id_, (index, (name, range_name)) in enumerate(zip(schema.indexes, lookup_names(schema), strict=True)):
+    for id_, index in enumerate(schema.indexes):
+        name = lookup_name(index)
         keys = [attribute_name(field) for field in index.fields]
         types = [_key_type(schema.field(index.struct, field).type, speller) for field in index.fields]
         parameters = [f"{key}: {type_}" for key, type_ in zip(keys, types, strict=True)]
@@ -104,10 +90,10 @@ def lookups(speller: Speller) -> Iterator[Lookup]:
         else:
             doc, call = f"The `{index.struct}` with this {these}, if any.", f"_one({view}, {id_}, {', '.join(keys)})"
             yield Lookup(name, ", ".join(parameters), f"{view} | None", doc, call)
-        if range_name:
+        if not schema.is_hashed(index):
             low, high = (unreserved(bound, keys[:-1]) for bound in ("low", "high"))
             yield Lookup(
-                range_name,
+                lookup_name(index, is_range=True),
                 ", ".join([*parameters[:-1], f"{low}: {types[-1]}", f"{high}: {types[-1]}"]),
                 many,
                 f"As `{name}`, with `{index.fields[-1]}` from `{low}` to `{high}`, both included.",

@@ -5,6 +5,7 @@ import keyword
 import sys
 from collections.abc import Container
 
+from polyglot.ir import Index
 from polyglot.targets.naming import pascal_case, snake_case
 
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -34,6 +35,10 @@ def view_name(name: str) -> str:
 
 def attribute_name(name: str) -> str:
     return unreserved(snake_case(name), _RESERVED_ATTRIBUTES)
+
+
+def lookup_name(index: Index, *, is_range: bool = False) -> str:
+    return "_".join(map(snake_case, (index.struct, "by", *index.fields))) + "_range" * is_range
 
 
 def docstring(text: str, indent: str) -> str:
