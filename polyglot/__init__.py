@@ -1,3 +1,44 @@
-"""One schema for game data: Python, C++ and C# bindings, and binary packages that load in place."""
+"""One schema for game data: Python, C++ and C# bindings, and binary packages that load in place.
+
+Each command has a function here. Nothing is imported until it is used, so that generated code, which needs only
+`polyglot.runtime`, does not pay for the compiler.
+"""
+
+lazy from polyglot.conformance.harness import conform
+lazy from polyglot.diagnostics import Diagnostic, InputError, Location
+lazy from polyglot.packing.diffing import diff
+lazy from polyglot.packing.dumping import dump
+lazy from polyglot.packing.patches import patch
+lazy from polyglot.packing.statistics import stats
+lazy from polyglot.pipeline.building import BuildResult, build, check
+lazy from polyglot.pipeline.compatibility import compat
+lazy from polyglot.pipeline.generating import GenerateResult, generate
+lazy from polyglot.pipeline.rules import RuleContext, rule
+lazy from polyglot.pipeline.starting import init
+lazy from polyglot.project.formatting import format_files
+lazy from polyglot.project.loading import load_project, load_schema
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "BuildResult",
+    "Diagnostic",
+    "GenerateResult",
+    "InputError",
+    "Location",
+    "RuleContext",
+    "build",
+    "check",
+    "compat",
+    "conform",
+    "diff",
+    "dump",
+    "format_files",
+    "generate",
+    "init",
+    "load_project",
+    "load_schema",
+    "patch",
+    "rule",
+    "stats",
+]

@@ -1,13 +1,17 @@
 """Makes a patch: says what to copy, lets the reader's own code predict the result, and fixes what it gets wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from polyglot.diagnostics import fail
+from polyglot.files import write_files
 from polyglot.ir.limits import MAX_PACKAGE_SIZE
+from polyglot.packing.contents import open_unlinked
 from polyglot.packing.pairing import Pairing
-from polyglot.runtime.errors import PackageError, Reason
 from polyglot.runtime.image import Image, KnownSchema
+from polyglot.runtime.opening import Source
 from polyglot.runtime.patch_file import INDEX_KINDS, Copy, Plan, Recipe, work_limit, write_patch
 from polyglot.runtime.patching import assemble, covered_by
 
@@ -17,18 +21,26 @@ _FIX_OVERHEAD = 2
 """Fixes that are no further apart are joined."""
 
 
+def patch(old: Source, new: Source, out: Path | str | None = None, *, after: Sequence[Source] = ()) -> bytes:
+    """A patch that turns `old`, with the patches `after` applied, into `new`. It is also written to `out`, if given."""
+    made = make_patch(open_unlinked(old, after), open_unlinked(new))
+    if out is not None:
+        write_files({Path(out): made})
+    return made
+
+
 def make_patch(old: Image, new: Image) -> bytes:
     """Both must have been checked."""
     if old.schema.groups != new.schema.groups:
-        raise PackageError(Reason.GROUPS, "the packages were built for different groups")
+        fail("a patch cannot change a package's groups, and these two were built for different ones")
     pairing = Pairing(old, new)
     unpaired = [number for number in range(len(new.sections)) if number not in pairing.sources]
     built = {n for n in unpaired if new.sections[n].kind in INDEX_KINDS and new.sections[n].size > _WORTH_BUILDING}
-    patch = _patch(old, new, pairing, built)
+    made = _patch(old, new, pairing, built)
     covered = sum(section.count for number in built for section in covered_by(new, new.sections[number]))
-    if max(len(new.data), covered) > work_limit(len(old.data), len(patch)):
+    if max(len(new.data), covered) > work_limit(len(old.data), len(made)):
         return _patch(old, new, pairing, set())
-    return patch
+    return made
 
 
 def _patch(old: Image, new: Image, pairing: Pairing, built: set[int]) -> bytes:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from polyglot import ir
 
-type Named = ir.StructDef | ir.Field | ir.Member
+type Named = ir.StructDef | ir.EnumDef | ir.Field | ir.Member
 
 
 def match[T: Named](stored: Sequence[T], wanted: Sequence[T]) -> dict[str, T]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from polyglot import ir
-from polyglot.runtime.columns import NULL, Dataset, Integers, Items, Objects, PathRun, Records, join, starts_of
+from polyglot.runtime.columns import NULL, Dataset, Import, Integers, Items, Objects, PathRun, Records, join, starts_of
 from polyglot.runtime.converting import LEFT_OUT, Converter
 from polyglot.runtime.datasets import object_paths, run_paths
 from polyglot.runtime.errors import PackageError, Reason
@@ -40,8 +40,8 @@ class _Input:
         return {path: number for number, path in enumerate(paths)}
 
 
-def repack(images: Sequence[Image], schema: ir.Schema) -> Dataset:
-    """The checked packages, dependencies first, as one dataset of the schema."""
+def repack(images: Sequence[Image], schema: ir.Schema, *, link: bool = True) -> Dataset:
+    """The checked packages, dependencies first, as one dataset of the schema. Without `link`, imports stay imports."""
     inputs = [_Input(image, schema) for image in images]
     sections = sorted(
         (schema.struct[becomes].id, order, position)
@@ -56,8 +56,16 @@ def repack(images: Sequence[Image], schema: ir.Schema) -> Dataset:
         first = inputs[order].firsts[position]
         inputs[order].renumbered[first : first + count] = np.arange(total, total + count)
         total += count
+    imports: list[Import] = []
     for one in inputs:
-        _resolve_imports(one, [other for other in inputs if other is not one], struct_ids)
+        if link:
+            _resolve_imports(one, [other for other in inputs if other is not one], struct_ids)
+            continue
+        for slot, wanted in enumerate(one.dataset.imports, one.firsts[-1]):
+            if becomes := one.matching.becomes[wanted.struct]:
+                one.renumbered[slot] = total + len(imports)
+                imports.append(Import(wanted.path, wanted.package, becomes))
+    struct_ids = np.append(struct_ids, np.array([schema.struct[one.struct].id for one in imports], np.int32))
 
     faults: list[str] = []
     parts: dict[str, list[Objects]] = {}
@@ -84,7 +92,7 @@ def repack(images: Sequence[Image], schema: ir.Schema) -> Dataset:
         raise PackageError(Reason.DEPENDENCY, f"the packages cannot be linked: {faults[0]}")
     if faults:
         raise ConversionError(faults)
-    return Dataset(joined, resources)
+    return Dataset(joined, resources, imports)
 
 
 def _resolve_imports(package: _Input, others: Sequence[_Input], struct_ids: Integers) -> None:
