@@ -28,7 +28,7 @@ class _Kind(Struct, frozen=True, kw_only=True):
 
 def walker_source(job: Job) -> str:
     writer = _Writer(job)
-    lookups = map(writer.lookup, job.schema.indexes, lookup_names(job.schema))
+    lookups = map(writer.lookup, job.schema.indexes, lookup_names(job.schema), strict=True)
     template = templates(WALKER_FOLDER).get_template("walker.cs.j2")
     return template.render(root=writer.names.root, kinds=list(map(writer.kind, job.schema.structs)), lookups=lookups)
 

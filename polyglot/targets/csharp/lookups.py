@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from polyglot import ir
-from polyglot.targets.csharp.names import claim
 from polyglot.targets.csharp.spelling import Spelling
 from polyglot.targets.naming import pascal_case
 
@@ -27,12 +26,12 @@ class Method(Struct, frozen=True):
 
 def lookup_names(schema: ir.Schema) -> list[LookupNames]:
     """By index id."""
-    taken: set[str] = set()
-    stems = [f"Find{pascal_case(one.struct)}By{''.join(map(pascal_case, one.fields))}" for one in schema.indexes]
-    indexes = list(zip(schema.indexes, stems, strict=True))
-    exact = [claim(stem if one.kind is ir.IndexKind.INDEX else f"Try{stem}", taken) for one, stem in indexes]
-    ranges = [None if schema.is_hashed(one) else claim(f"{stem}Range", taken) for one, stem in indexes]
-    return list(map(LookupNames, exact, ranges, strict=True))
+    names = []
+    for index in schema.indexes:
+        stem = f"Find{pascal_case(index.struct)}By{''.join(map(pascal_case, index.fields))}"
+        exact = stem if index.kind is ir.IndexKind.INDEX else f"Try{stem}"
+        names.append(LookupNames(exact, None if schema.is_hashed(index) else f"{stem}Range"))
+    return names
 
 
 def key_type(field: ir.Field) -> ir.Type:
@@ -55,8 +54,9 @@ def _methods(spelling: Spelling, id_: int, fields: list[ir.Field], names: Lookup
     # The prefix keeps parameters clear of keywords, and of `view`, `low` and `high`.
     keys = ["key" + spelling.names.field[index.struct][name] for name in index.fields] if fields[1:] else ["key"]
     parameters = [f"{type_} {key}" for type_, key in zip(types, keys, strict=True)]
-    leading = f"Sorted({id_})" + "".join(map(_step, [spelling] * len(fields), fields[:-1], keys, keys))
-    exact = leading + _step(spelling, last, keys[-1], keys[-1])
+    steps = [_step(spelling, field, key, key) for field, key in zip(fields, keys, strict=True)]
+    leading = "".join([f"Sorted({id_})", *steps[:-1]])
+    exact = leading + steps[-1]
     listed = " and ".join(index.fields)
 
     if index.kind is ir.IndexKind.INDEX:
