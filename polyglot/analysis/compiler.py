@@ -9,6 +9,7 @@ from polyglot.analysis.audiences import check_subtype_defaults
 from polyglot.analysis.enums import lower_enum
 from polyglot.analysis.indexes import check_indexes
 from polyglot.analysis.links import lower_links
+from polyglot.analysis.models import check_models
 from polyglot.analysis.names import Names, folded
 from polyglot.analysis.resolving import can_be_hidden
 from polyglot.analysis.scope import Declared, RejectedError, Scope
@@ -61,6 +62,7 @@ def analyse(scope: Scope, trees: Mapping[str, n.File], configs: Sequence[str]) -
         check_groups(scope)
         check_subtype_defaults(scope)
         check_indexes(scope)
+        check_models(scope)
         lower_links(scope)
         if check_nesting(scope):
             schema = lay_out(scope.enums.values(), scope.structs.values(), scope.groups)

@@ -9,6 +9,7 @@ from polyglot.analysis.scope import Declared, RejectedError, Scope
 from polyglot.ir import Constant
 from polyglot.ir import types as t
 from polyglot.ir.constants import can_have_default
+from polyglot.ir.rounding import to_f32
 from polyglot.syntax import nodes as n
 
 _FIXED_PLACES = 6
@@ -131,7 +132,7 @@ def _vector(scope: Scope, vector: t.Vector, value: n.Value) -> tuple[Constant, .
         written = literals.text(scope, value)
         if not re.fullmatch(r"#(?:[0-9a-fA-F]{2}){3,4}", written):
             raise scope.reject(value.token, 'expected "#RRGGBB" or "#RRGGBBAA"')
-        return tuple(literals.as_f32(byte / 255) for byte in bytes.fromhex(written[1:] + "ff")[:4])
+        return tuple(to_f32(byte / 255) for byte in bytes.fromhex(written[1:] + "ff")[:4])
     opaque = (1.0,) if color and isinstance(value, n.Listed) and len(value.items) == 3 else ()
     items = _items(scope, value, len(vector.components) - len(opaque), vector.value)
     return (*(number(scope, vector.scalar, item) for item in items), *opaque)

@@ -10,20 +10,23 @@ from polyglot.analysis.attributes import Attributes
 from polyglot.analysis.checks import lower_checks
 from polyglot.analysis.resolving import resolve
 from polyglot.analysis.scope import Declared, RejectedError, Scope
+from polyglot.diagnostics import Location
 from polyglot.ir import Event, Field, PointerType
 from polyglot.syntax import nodes as n
 
 _FOR_MODELS = ("event", "bubbles", "event-storage", "strict", "const", "transient", "nullable")
 
 
-def lower_field(scope: Scope, owner: Declared, node: n.Field, attributes: Attributes | None) -> Field:
+def lower_field(
+    scope: Scope, owner: Declared, node: n.Field, location: Location, attributes: Attributes | None
+) -> Field:
     """Raises RejectedError if it has no type."""
     type_ = resolve(scope, node.type, owner.model)
     default = None
     if node.default:
         with suppress(RejectedError):
             default = defaults.default_of(scope, type_, node.default)
-    field = Field(name=node.name.text, doc=node.doc, location=scope.locate(node.name), type=type_, default=default)
+    field = Field(name=node.name.text, doc=node.doc, location=location, type=type_, default=default)
     if attributes is None:
         return field
     field = replace(

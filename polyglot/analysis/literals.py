@@ -2,11 +2,11 @@
 
 import math
 import re
-import struct
 lazy from decimal import Decimal
 
 from polyglot.analysis.scope import Scope
 from polyglot.ir import Scalar
+from polyglot.ir.rounding import nearest_f32
 from polyglot.syntax import nodes as n
 
 MAX_DIGITS = 1000
@@ -76,18 +76,11 @@ def real(scope: Scope, value: n.Value, scalar: Scalar) -> float:
     if _NOT_FINITE.fullmatch(written):
         return math.nan if "nan" in written.lower() else float(written)
     match = _DECIMAL.fullmatch(written)
-    try:
-        number = float(match[1] if match else integer(scope, value))
-        if math.isfinite(number):
-            return as_f32(number) if scalar is Scalar.F32 else number
-    except OverflowError:
-        pass
-    raise scope.reject(value.token, f"this number does not fit {scalar}")
-
-
-def as_f32(number: float) -> float:
-    rounded: float = struct.unpack("<f", struct.pack("<f", number))[0]
-    return rounded
+    digits = match[1] if match else str(integer(scope, value))
+    number = nearest_f32(float(digits), digits) if scalar is Scalar.F32 else float(digits)
+    if math.isinf(number):
+        raise scope.reject(value.token, f"this number does not fit {scalar}")
+    return number
 
 
 def _quoted(scope: Scope, value: n.Value) -> str:

@@ -44,8 +44,6 @@ def _resolve(scope: Scope, written: n.TypeName, in_model: bool, depth: int) -> t
     type_ = _generic(scope, written, in_model, depth) if written.arguments else _named(scope, written, in_model)
     for suffix in written.suffixes:
         type_ = _optional(scope, type_, written, suffix) if suffix.kind == "?" else _array(scope, type_, suffix)
-    if depth > len(written.suffixes) and isinstance(type_, t.PointerType) and type_.child and type_.nullable:
-        raise scope.reject(written.name, "a child in an array or a map cannot be null")
     return type_
 
 
@@ -100,9 +98,6 @@ def _optional(scope: Scope, item: t.Type, written: n.TypeName, suffix: n.Token) 
 
 def _array(scope: Scope, item: t.Type, suffix: n.Token) -> t.Type:
     size = suffix.text[1:-1].strip()
-    if isinstance(item, t.PointerType) and item.child and (size or item.nullable):
-        fault = "children cannot be in a fixed array" if size else "a child in an array or a map cannot be null"
-        raise scope.reject(suffix, f"{fault}; write '{item.target}[]'")
     if not size:
         return t.ArrayType(item)
     length = literals.integer(scope, n.Literal(n.Token("NUMBER", size, suffix.line, suffix.column + 1)))

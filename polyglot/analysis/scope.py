@@ -10,8 +10,8 @@ from polyglot.ir import EnumDef, Field, Member, Schema, StructDef
 from polyglot.syntax import nodes as n
 from polyglot.syntax.lexer import plain_lines
 
-_MAX_SUGGESTIONS = 200
-"""Each costs a pass over all candidates."""
+_SUGGESTION_BUDGET = 200_000
+"""Errors times types. Each suggestion costs a pass over all candidates."""
 
 
 class Declared(Struct):
@@ -102,7 +102,8 @@ class Scope:
         return RejectedError()
 
     def suggest(self, word: str, candidates: Iterable[str]) -> str:
-        return suggest(word, candidates) if len(self.diagnostics) < _MAX_SUGGESTIONS else ""
+        affordable = len(self.diagnostics) * max(len(self.declared), 1000) < _SUGGESTION_BUDGET
+        return suggest(word, candidates) if affordable else ""
 
     def find(self, token: n.Token, others: Iterable[str] = ()) -> Declared:
         """The declared type that a token names. `others` are further words that would have fitted."""

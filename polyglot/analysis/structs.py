@@ -72,7 +72,7 @@ def _fields(scope: Scope, declared: Declared, names: Names, configs: Sequence[st
         location = scope.locate(node.name)
         is_new = names.declare(node.name.text, location)
         try:
-            made = [lower_field(scope, declared, node, attributes)]
+            made = [lower_field(scope, declared, node, location, attributes)]
         except RejectedError:
             rejected = True
             continue

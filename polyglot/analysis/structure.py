@@ -24,7 +24,7 @@ def link_bases(scope: Scope) -> list[Declared]:
             with suppress(RejectedError):
                 edges[declared.name].append((scope.find_struct(base, "a base").name, scope.locate(base)))
     depths: dict[str, int] = {}
-    for name in _in_order(scope, edges, "inherits from itself"):
+    for name in in_order(scope, edges, "inherits from itself"):
         declared = scope.declared[name]
         for base_name, place in edges[name]:
             if depths.get(base_name) == limits.MAX_STRUCT_DEPTH:
@@ -42,22 +42,17 @@ def link_bases(scope: Scope) -> list[Declared]:
 def check_nesting(scope: Scope) -> bool:
     """Whether the structs can be laid out."""
     embedded: dict[str, list[tuple[str, Location | None]]] = {}
-    strict: dict[str, list[tuple[str, Location | None]]] = {}
     for struct in scope.structs.values():
         embedded[struct.name] = [(struct.base, struct.location)] if struct.base else []
-        strict[struct.name] = embedded[struct.name].copy()
         for field in struct.fields:
             type_ = field.type
             while isinstance(type_, t.FixedArrayType):
                 type_ = type_.item
             if isinstance(type_, t.StructType):
                 embedded[struct.name].append((type_.name, field.location))
-            elif isinstance(type_, t.PointerType) and type_.child and not type_.nullable:
-                strict[struct.name].append((type_.target, field.location))
-    list(_in_order(scope, strict, "would make itself without end, through a cycle of strict fields"))
     before = len(scope.diagnostics)
     depths: dict[str, int] = {}
-    for name in _in_order(scope, embedded, "contains itself", "; use 'ptr', '[]' or '?' for one of these fields"):
+    for name in in_order(scope, embedded, "contains itself", "; use 'ptr', '[]' or '?' for one of these fields"):
         depths[name] = 1 + max((depths.get(inner, 0) for inner, _ in embedded[name]), default=0)
         if depths[name] == limits.MAX_STRUCT_DEPTH + 1:
             scope.error(scope.structs[name].location, _TOO_DEEP)
@@ -85,7 +80,7 @@ def check_sizes(scope: Scope, schema: Schema) -> None:
             scope.error(struct.location, f"'{struct.name}' takes {struct.size:,} bytes, and the limit is {limit:,}")
 
 
-def _in_order(scope: Scope, edges: Edges, fault: str, hint: str = "") -> Iterator[str]:
+def in_order(scope: Scope, edges: Edges, fault: str, hint: str = "") -> Iterator[str]:
     """Each struct after those that it needs. Reports every cycle, where graphlib would stop at the first."""
     done: set[str] = set()
     for start in edges:

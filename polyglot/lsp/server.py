@@ -20,6 +20,13 @@ type AtCursor = (
     | lsp.PrepareRenameParams
     | lsp.RenameParams
 )
+type Change = (
+    lsp.DidOpenTextDocumentParams
+    | lsp.DidChangeTextDocumentParams
+    | lsp.DidSaveTextDocumentParams
+    | lsp.DidCloseTextDocumentParams
+    | lsp.DidChangeWatchedFilesParams
+)
 
 server = LanguageServer("polyglot", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
 documents = Documents(server)
@@ -35,7 +42,7 @@ def serve() -> None:
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def _refresh(_params: object) -> None:
+def _refresh(_params: Change) -> None:
     documents.refresh()
 
 
