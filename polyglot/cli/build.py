@@ -41,5 +41,5 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "text":
         for name, file in result.files.items():
             count = sum(len(objects.records) for objects in result.datasets[name].objects)
-            print(f"{file}: {count:,} object{'s' * (count != 1)}, {len(result.packages[name]):,} bytes")
+            print(f"{file}: {count:,} object{'s' * (count != 1)}, {len(result.buffers[name]):,} bytes")
     return 0

@@ -7,6 +7,7 @@ The stages can be called one by one: `read_sources`, `LinkedGraph`, `Audience.se
 import gc
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +42,9 @@ type Packages = Mapping[str, Sequence[str] | PackageSpec]
 """Each package's name, and its roots."""
 
 
-class BuildResult(Struct, frozen=True, kw_only=True):
-    packages: Mapping[str, bytes]
-    """By the package's name."""
+class BuildResult(Struct, frozen=True, kw_only=True, dict=True):
+    buffers: Mapping[str, bytearray]
+    """Each package, by its name."""
     files: Mapping[str, Path]
     """Where each package is, if an output folder was given."""
     warnings: tuple[Diagnostic, ...]
@@ -51,6 +52,11 @@ class BuildResult(Struct, frozen=True, kw_only=True):
     """The run-time schema."""
     datasets: Mapping[str, Dataset]
     """What each package holds, as columns."""
+
+    @cached_property
+    def packages(self) -> Mapping[str, bytes]:
+        """Copies of `buffers` that cannot change."""
+        return {name: bytes(buffer) for name, buffer in self.buffers.items()}
 
 
 def build(
@@ -114,13 +120,13 @@ def build_from(
         dataset = extract(graph, audience.schema, selected, project.resources)
         datasets[name] = translate(project, audience.schema, dataset, locale, report) if locale else dataset
         try:
-            built[name] = bytes(write_package(audience.schema, datasets[name]))
+            built[name] = write_package(audience.schema, datasets[name])
         except PackageError as error:
             report.error(f"cannot build the package '{name}': {error}", getattr(specs[name], "location", None))
     warnings = _finish(report)
     files = {} if out is None else {name: Path(out, file_name(name, groups, locale)) for name in built}
     write_files({file: built[name] for name, file in files.items()})
-    return BuildResult(packages=built, files=files, warnings=warnings, schema=audience.schema, datasets=datasets)
+    return BuildResult(buffers=built, files=files, warnings=warnings, schema=audience.schema, datasets=datasets)
 
 
 def check(

@@ -15,12 +15,15 @@
 """
 
 from collections.abc import Buffer, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
+
+from polyglot.runtime.texts import Texts
 
 type Integers = NDArray[np.integer[Any]]
 
@@ -44,7 +47,7 @@ class Numbers(Struct, frozen=True, eq=False):
 class Items(Struct, frozen=True, eq=False):
     """Python values, each row a position in `distinct`, so that a repeated string is handled once.
 
-    `distinct` may hold repeats, and values that no row uses.
+    `distinct` may hold repeats, and values that no row uses. Many strings are best kept as `Texts`.
     """
 
     distinct: Sequence[Any]
@@ -58,7 +61,21 @@ class Items(Struct, frozen=True, eq=False):
         return len(self.codes)
 
     def tolist(self) -> list[Any]:
-        return list(map(self.distinct.__getitem__, self.codes.tolist()))
+        distinct = self.distinct
+        if isinstance(distinct, Texts) and len(self) * 16 > len(distinct):
+            distinct = distinct.strings
+        return list(distinct) if self.is_plain else list(map(distinct.__getitem__, self.codes.tolist()))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are just `distinct`, in order."""
+        return len(self) == len(self.distinct) and bool((self.codes[1:] > self.codes[:-1]).all())
+
+    def texts(self) -> Texts:
+        """The string of each row."""
+        if isinstance(self.distinct, Texts):
+            return self.distinct if self.is_plain else self.distinct.take(self.codes)
+        return Texts.of(self.tolist())
 
     def take(self, rows: Integers) -> Items:
         return Items(self.distinct, self.codes[rows])
@@ -68,7 +85,12 @@ class Items(Struct, frozen=True, eq=False):
         tables = {id(part.distinct): part.distinct for part in parts}
         firsts = dict(zip(tables, starts_of(np.array([len(table) for table in tables.values()])).tolist(), strict=True))
         codes = np.concatenate([part.codes + firsts[id(part.distinct)] for part in parts])
-        return Items(parts[0].distinct if len(tables) == 1 else list(chain(*tables.values())), codes)
+        if len(tables) == 1:
+            return Items(parts[0].distinct, codes)
+        if any(isinstance(table, Texts) for table in tables.values()):
+            with suppress(TypeError):
+                return Items(Texts.join([Texts.of(table) for table in tables.values()]), codes)
+        return Items(list(chain(*tables.values())), codes)
 
 
 class Lists(Struct, frozen=True, eq=False):

@@ -48,7 +48,7 @@ def sort_key(schema: ir.Schema, type_: ir.Type, column: Column) -> NDArray[Any]:
         return column.values
     assert isinstance(column, Items)
     used, codes = np.unique(column.codes, return_inverse=True)
-    values = list(map(column.distinct.__getitem__, used.tolist()))
+    values = Items(column.distinct, used).tolist()
     if isinstance(type_, ir.SubtypeType):
         values = [schema.struct[name].id for name in values]
     elif type_ == ir.TextType(ir.Text.NAME):

@@ -76,9 +76,9 @@ class _Writer:
         text = pool_text(
             [column for part in parts for _, column in part.texts], sum(part.count * part.stride for part in parts)
         )
-        if text.data:
+        if len(text.data):
             parts.append(_part(Kind.TEXT, len(text.data)))
-            parts[-1].numbers.append((0, np.frombuffer(text.data, np.uint8)))
+            parts[-1].numbers.append((0, text.data))
 
         encoded = ir.encode_schema(self.schema)
         sections, size = arrange(len(encoded), [(p.kind, p.id, p.slot, p.count, p.count * p.stride) for p in parts])

@@ -16,4 +16,13 @@ def count_keys(text: bytes) -> int:
 
 def has_keys(text: bytes, decoded: int) -> bool:
     """Whether the text has no more keys than were decoded from it."""
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == _COLON)) == decoded or count_keys(text) == decoded
+    return _count_colons(text) == decoded or count_keys(text) == decoded
+
+
+def has_keys_around(text: bytes, parts: bytes, decoded: int) -> bool:
+    """The same, for the keys outside some values of the text, which are joined in `parts`."""
+    return _count_colons(text) - _count_colons(parts) == decoded or count_keys(text) - count_keys(parts) == decoded
+
+
+def _count_colons(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == _COLON))

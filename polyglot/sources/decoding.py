@@ -3,8 +3,9 @@
 import re
 import struct
 from collections.abc import Buffer, Callable, Sequence
-from itertools import chain, compress, repeat
-from operator import is_not
+from functools import reduce
+from itertools import compress, repeat
+from operator import iconcat, is_not
 from typing import Any, get_args
 
 import msgspec
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from polyglot import ir
 from polyglot.runtime.columns import Column, Integers, Items, Lists, Numbers, Records, join
+from polyglot.runtime.texts import Texts
 from polyglot.sources import lenient
 from polyglot.sources.batches import Fault
 from polyglot.sources.counting import count_keys, has_keys
@@ -27,11 +29,15 @@ NOT_STANDARD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 """What msgspec raises for text that does not fit."""
 
 _SMALLEST_SHARE = 8
+_F32_LIMIT = 2.0**128 - 2.0**103
 _SHORT_DECIMALS = re.compile(rb'(?:"?-?[0-9]{1,9}(?:\.[0-9]{1,6})?"?,)*+')
 
 
 class _DoubtError(Exception):
     """Some row needs a closer look."""
+
+
+_DOUBTS = (_DoubtError, BadValueError, lenient.JsonError, struct.error, *NOT_STANDARD)
 
 
 class RowDecoder:
@@ -41,6 +47,14 @@ class RowDecoder:
         self._converter = converter
         self._struct = struct
         self._shapes = Shapes(converter, struct, is_extra)
+
+    def decode_array(self, text: bytes) -> Records | None:
+        """All rows of a JSON array, if every one is surely right."""
+        try:
+            rows = self._shapes.row().decode_array(text)
+            return self._records(rows, [text]) if rows else None
+        except _DOUBTS:
+            return None
 
     def decode(self, texts: Sequence[Buffer]) -> tuple[Records, Integers]:
         """The rows that are surely right, and their positions among the texts."""
@@ -57,7 +71,7 @@ class RowDecoder:
             try:
                 parts.append(self._records(rows[part], texts[part]))
                 sure[part] = True
-            except (_DoubtError, BadValueError, lenient.JsonError, struct.error, *NOT_STANDARD):
+            except _DOUBTS:
                 if len(stretch) > _SMALLEST_SHARE:
                     step = max(len(stretch) // 8, _SMALLEST_SHARE)
                     stretches += [stretch[start : start + step] for start in range(0, len(stretch), step)][::-1]
@@ -156,6 +170,8 @@ class _Columns:
                     self.keys += len(values) * len(vector.components)
                     values = list(map(astuple, values))
                 return Numbers(_numbers(vector.scalar, _flat(values)).reshape(len(values), -1))
+            case ir.EnumType(name) if type_ not in self._shapes.loose_enums:
+                return Numbers(_numbers(self._schema.enum[name].scalar, _picked(self._converter.numbers(name), values)))
             case ir.EnumType() | ir.SubtypeType():
                 distinct, codes = _distinct(values)
                 loose = [list(value) if isinstance(value, tuple) else value for value in distinct]
@@ -169,8 +185,13 @@ class _Columns:
                 return Lists(given.astype(np.int32), self._column(item, get_args(annotation)[0], present))
             case ir.MapType():
                 return self._maps(type_, get_args(annotation)[1], values)
+            case ir.PointerType():
+                try:
+                    return Items.of(Texts.of(["" if value is None else value for value in values]))
+                except TypeError:
+                    return Items.of(values)
             case _:
-                return Items.of(values)
+                return Items.of(Texts.of(values))
 
     def _maps(self, type_: ir.MapType, annotation: Any, maps: list[dict[str, Any]]) -> Lists:
         words, codes = _distinct(_flat(maps))
@@ -202,7 +223,11 @@ class _Columns:
 
 
 def _flat(groups: Any) -> list[Any]:
-    return list(chain.from_iterable(groups))
+    return reduce(iconcat, groups, [])
+
+
+def _picked[K](table: dict[K, int], keys: list[K]) -> list[int]:
+    return [table[key] for key in keys]
 
 
 def _without(absent: object, values: list[Any]) -> tuple[list[Any], NDArray[np.bool_]]:
@@ -212,7 +237,7 @@ def _without(absent: object, values: list[Any]) -> tuple[list[Any], NDArray[np.b
 
 def _distinct[T](values: list[T]) -> tuple[list[T], Integers]:
     codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
-    return list(codes), _numbers(ir.Scalar.I32, list(map(codes.__getitem__, values)))
+    return list(codes), _numbers(ir.Scalar.I32, _picked(codes, values))
 
 
 def _numbers(scalar: ir.Scalar, values: list[Any]) -> NDArray[Any]:
@@ -221,10 +246,9 @@ def _numbers(scalar: ir.Scalar, values: list[Any]) -> NDArray[Any]:
     array = np.frombuffer(struct.Struct(f"{len(values)}{code}").pack(*values), code)
     if scalar is not ir.Scalar.F32:
         return array
-    with np.errstate(over="ignore"):
-        singles = array.astype(np.float32)
-        others = 2 * array - singles
-        # Too large, or halfway between two f32 values, where the digits decide.
-        if np.isinf(singles).any() or ((singles != array) & (others.astype(np.float32) == others)).any():
-            raise _DoubtError
-    return singles
+    # Too large, or where rounding to f64 first may have changed the result: tiny, or halfway between two f32 values.
+    sizes = np.abs(array)
+    is_halfway = array.view(np.uint64) & 0x1FFFFFFF == 0x10000000
+    if np.count_nonzero(is_halfway | (sizes > _F32_LIMIT) | ((sizes < 2.0**-126) & (sizes > 0))):
+        raise _DoubtError
+    return array.astype(np.float32)

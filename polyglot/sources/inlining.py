@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from polyglot import ir
 from polyglot.runtime.columns import Column, Items
+from polyglot.runtime.texts import Texts
 from polyglot.sources.batches import Batch, FieldPath, Inline, Origin, Place, Written, describe, list_paths
 from polyglot.sources.gathering import records_of
 from polyglot.sources.walking import Site, is_pointer, rewrite
@@ -48,7 +49,7 @@ def _take_out(schema: ir.Schema, batch: Batch) -> tuple[Batch, list[Batch]]:
 
     def change(site: Site) -> Column:
         assert isinstance(site.column, Items)
-        if Inline not in set(map(type, site.column.distinct)):
+        if isinstance(site.column.distinct, Texts) or Inline not in set(map(type, site.column.distinct)):
             return site.column
         if not paths:
             paths.extend(list_paths(batch.paths))

@@ -1,15 +1,15 @@
 """Reads tables that are JSON Lines or a JSON array: one object of fields a row."""
 
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Buffer, Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, batched, pairwise
 from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from polyglot.diagnostics import Diagnostic, InputError, Location, Report, fail
 from polyglot.project.settings import Table
@@ -17,16 +17,16 @@ from polyglot.runtime.columns import Integers
 from polyglot.sources import lenient, locating, splitting
 from polyglot.sources.batches import Batch, FieldPath, Place
 from polyglot.sources.decoding import NOT_STANDARD, RowDecoder
-from polyglot.sources.listing import read_bytes
+from polyglot.sources.listing import LargeFile
 from polyglot.sources.locating import Aliases, Document
 from polyglot.sources.parallel import Progress, map_jobs
 from polyglot.sources.rows import Rows
 from polyglot.sources.scalars import BadValueError, mismatch
-from polyglot.sources.splitting import Span, Splitter
+from polyglot.sources.splitting import Data, Span, Splitter
 from polyglot.sources.table_rules import TableRules
 from polyglot.sources.values import Converter, repeats
 
-type _SplitterKind = Callable[[bytes], Splitter]
+type _SplitterKind = Callable[[Data], Splitter]
 
 _SPLITTERS: dict[str, list[_SplitterKind]] = {
     ".json": [splitting.StandardArray, splitting.LenientArray],
@@ -38,31 +38,35 @@ _SPLITTERS: dict[str, list[_SplitterKind]] = {
 SUFFIXES = _SPLITTERS.keys()
 MAX_TABLE_SIZE = 2 << 30
 
+_PIECES_A_JOB = 8
+
 
 def read_json_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
-    rules = TableRules(converter, table, table.file.stem)
-    file = str(table.file)
     try:
-        data = read_bytes(file, MAX_TABLE_SIZE).removeprefix(BOM_UTF8)
+        return _read_table(converter, table, report, progress)
     except OSError as error:
-        fail(f"cannot read {file}: {error.strerror}", table.location or Location(file))
+        fail(f"cannot read {table.file}: {error.strerror}", table.location or Location(str(table.file)))
+
+
+def _read_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
+    rules = TableRules(converter, table, table.file.stem)
+    file, data = str(table.file), LargeFile(table.file, MAX_TABLE_SIZE)
     reader = _Reader(converter, table, rules)
     for kind in _SPLITTERS[table.file.suffix.lower()]:
         splitter = kind(data)
         spans = _pieces(file, data, splitter)
-        pieces = map_jobs(partial(reader.read, splitter), spans, f"Reading {table.file.name}", progress)
-        if None not in pieces:
+        jobs = list(batched(spans, _PIECES_A_JOB, strict=False))
+        results = map_jobs(partial(reader.read, splitter), jobs, f"Reading {table.file.name}", progress)
+        if None not in results:
             break
-    whole = [piece for piece in pieces if piece is not None]
-    firsts = np.cumsum([0, *(piece.count for piece in whole)])
-    origin = _TableOrigin(file, kind, spans, firsts, locating.aliases_of(converter.schema))
-    structs: dict[str, Rows] = {}
-    for piece, first in zip(whole, firsts.tolist(), strict=False):
-        for rows in piece.rows:
-            structs.setdefault(rows.struct, Rows(rows.struct)).extend(rows, first)
-        report.diagnostics += [origin.refusal(first + row, refusal) for row, refusal in piece.refused.items()]
+    whole = _Share()
+    for share in filter(None, results):
+        whole.extend(share)
+    del results
+    origin = _TableOrigin(file, data, kind, spans, np.cumsum([0, *whole.counts]), locating.aliases_of(converter.schema))
+    report.diagnostics += [origin.refusal(row, refusal) for row, refusal in whole.refused.items()]
     batches = []
-    for rows in structs.values():
+    for rows in whole.structs.values():
         records, order = rows.in_order()
         batches.append(
             rules.batch(rows.struct, records, numbers=order + 1, rows=order, origin=origin, faults=rows.faults)
@@ -70,12 +74,12 @@ def read_json_table(converter: Converter, table: Table, report: Report, progress
     return batches
 
 
-def _pieces(file: str, data: bytes, splitter: Splitter) -> list[Span]:
+def _pieces(file: str, data: Data, splitter: Splitter) -> list[Span]:
     try:
         return splitter.pieces()
     except lenient.JsonError as error:
         try:
-            document = Document(file, data.decode())
+            document = Document(file, data[:].decode())
         except UnicodeDecodeError as undecodable:
             raise InputError([locating.not_utf8(file, undecodable)]) from None
         message, offset = error.message, len(data[: error.offset].decode(errors="ignore"))
@@ -94,10 +98,22 @@ class _Refusal(Struct, frozen=True):
     at: int | FieldPath
 
 
-class _Piece(Struct, frozen=True):
-    count: int
-    rows: list[Rows]
-    refused: dict[int, _Refusal]
+class _Share(Struct):
+    """What some neighbouring pieces hold. Their rows are numbered from 0."""
+
+    counts: list[int] = []
+    structs: dict[str, Rows] = {}
+    refused: dict[int, _Refusal] = {}
+
+    def rows_of(self, struct: str) -> Rows:
+        return self.structs.setdefault(struct, Rows(struct))
+
+    def extend(self, other: _Share) -> None:
+        first = sum(self.counts)
+        for rows in other.structs.values():
+            self.rows_of(rows.struct).extend(rows, first)
+        self.refused |= {first + row: refusal for row, refusal in other.refused.items()}
+        self.counts += other.counts
 
 
 class _Reader:
@@ -106,23 +122,44 @@ class _Reader:
         self._rules = rules
         self._type_column = table.type_column
         self._decoders = cache(lambda struct: RowDecoder(converter, struct, self._is_extra))
+        self._subtype = cache(rules.subtype)
+        self._head_decoder = cache(_head_decoder)
 
-    def read(self, splitter: Splitter, span: Span) -> _Piece | None:
-        texts = splitter.rows(span)
-        if texts is None:
+    def read(self, splitter: Splitter, spans: Sequence[Span]) -> _Share | None:
+        """None if the pieces are not whole rows."""
+        share = _Share()
+        for span in spans:
+            if (piece := self._read_whole(splitter, span) or self._read_rows(splitter, span)) is None:
+                return None
+            share.extend(piece)
+        for rows in share.structs.values():
+            rows.in_order()
+        return share
+
+    def _read_whole(self, splitter: Splitter, span: Span) -> _Share | None:
+        """The usual piece of an array needs no cutting into rows."""
+        if self._type_column is not None or not isinstance(splitter, splitting.StandardArray):
             return None
-        structs: dict[str, Rows] = {}
-        refused: dict[int, _Refusal] = {}
+        if (records := self._decoders(self._rules.struct).decode_array(splitter.array(span))) is None:
+            return None
+        piece = _Share([len(records)])
+        piece.rows_of(self._rules.struct).add(records, np.arange(len(records)))
+        return piece
+
+    def _read_rows(self, splitter: Splitter, span: Span) -> _Share | None:
+        if (texts := splitter.rows(span)) is None:
+            return None
+        piece = _Share([len(texts)])
         sorted_out, left = self._by_struct(texts)
         for struct, numbers in sorted_out.items():
             own = texts if len(numbers) == len(texts) else list(map(texts.__getitem__, numbers.tolist()))
-            left += structs.setdefault(struct, Rows(struct)).decode(self._decoders(struct), own, numbers)
+            left += piece.rows_of(struct).decode(self._decoders(struct), own, numbers)
         for number in sorted(left):
-            if refusal := self._read_carefully(texts[number], number, structs):
-                refused[number] = refusal
-        for rows in structs.values():
+            if refusal := self._read_carefully(texts[number], number, piece):
+                piece.refused[number] = refusal
+        for rows in piece.structs.values():
             rows.gather(self._converter)
-        return _Piece(len(texts), list(structs.values()), refused)
+        return piece
 
     def _is_extra(self, key: str) -> bool:
         is_field = self._converter.fields(self._rules.struct).find(key) is not None
@@ -134,9 +171,7 @@ class _Reader:
             return {self._rules.struct: np.arange(len(texts))}, []
         numbers: defaultdict[str, list[int]] = defaultdict(list)
         left = []
-        subtype = cache(self._rules.subtype)
-        head = msgspec.defstruct("Head", [("name", str)], rename={"name": self._type_column}, gc=False)
-        decode: Any = msgspec.json.Decoder(head).decode
+        subtype, decode = self._subtype, self._head_decoder(self._spelling(texts) or self._type_column)
         for number, text in enumerate(texts):
             try:
                 numbers[subtype(decode(text).name)].append(number)
@@ -144,7 +179,13 @@ class _Reader:
                 left.append(number)
         return {struct: np.array(rows) for struct, rows in numbers.items() if rows}, left
 
-    def _read_carefully(self, text: Buffer, number: int, structs: dict[str, Rows]) -> _Refusal | None:
+    def _spelling(self, texts: Sequence[Buffer]) -> str | None:
+        """How the first of these rows writes the type column."""
+        with suppress(IndexError, *NOT_STANDARD):
+            return next(filter(self._rules.is_type_column, msgspec.json.decode(texts[0], type=dict[str, Raw])), None)
+        return None
+
+    def _read_carefully(self, text: Buffer, number: int, piece: _Share) -> _Refusal | None:
         try:
             value = lenient.parse(str(text, "utf-8"))
         except UnicodeDecodeError as error:
@@ -165,15 +206,23 @@ class _Reader:
             except BadValueError as error:
                 return _Refusal(str(error), (columns[-1],))
         fields = {key: item for key, item in value.items() if not self._is_extra(key)}
-        structs.setdefault(struct, Rows(struct)).convert(self._converter, fields, number, repeats(value, ()))
+        piece.rows_of(struct).convert(self._converter, fields, number, repeats(value, ()))
         return None
+
+
+def _head_decoder(key: str) -> Callable[[Any], Any]:
+    """Decodes only the type column of a row."""
+    return msgspec.json.Decoder(msgspec.defstruct("Head", [("name", str)], rename={"name": key}, gc=False)).decode
 
 
 class _TableOrigin:
     """Reads the file again when asked, so that its text need not stay in memory."""
 
-    def __init__(self, file: str, kind: _SplitterKind, spans: list[Span], firsts: Integers, aliases: Aliases) -> None:
+    def __init__(
+        self, file: str, source: LargeFile, kind: _SplitterKind, spans: list[Span], firsts: Integers, aliases: Aliases
+    ) -> None:
         self._file = file
+        self._source = source
         self._kind = kind
         self._spans = spans
         self._firsts = firsts
@@ -195,7 +244,7 @@ class _TableOrigin:
 
     @cached_property
     def _data(self) -> bytes:
-        return read_bytes(self._file, MAX_TABLE_SIZE).removeprefix(BOM_UTF8)
+        return self._source[:]
 
     @cached_property
     def _splitter(self) -> Splitter:

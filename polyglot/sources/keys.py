@@ -10,11 +10,12 @@ import numpy as np
 
 from polyglot import ir
 from polyglot.runtime.columns import NULL, Column, Integers, Items, Lists, Numbers, join
+from polyglot.runtime.texts import TextIndex, Texts
 from polyglot.sources.batches import Fault
 from polyglot.sources.graph import Finding, Graph
 from polyglot.sources.labels import labels
 from polyglot.sources.scalars import BadValueError
-from polyglot.sources.values import Converter
+from polyglot.sources.values import Converter, integer_in
 
 NAME = ir.TextType(ir.Text.NAME)
 
@@ -56,38 +57,45 @@ class KeyTable:
         return [join([store.records.fields[field.name] for store in self._stores]) for field in self._fields]
 
     @cached_property
-    def _keys(self) -> Sequence[Any]:
+    def _texts(self) -> TextIndex | None:
+        """For the usual key, one string. Others are Python values, in `_numbers`."""
+        if self._stores and self._graph.schema.is_hashed(self._index) and isinstance(self._columns[0], Items):
+            return TextIndex(self._columns[0].texts())
+        return None
+
+    @cached_property
+    def keys(self) -> Sequence[Any]:
         if not self._stores:
             return []
         parts = [comparable(field.type, column) for field, column in zip(self._fields, self._columns, strict=True)]
-        keys = list(parts[0]) if len(parts) == 1 else [None if None in key else key for key in zip(*parts, strict=True)]
-        for number in self._graph.faulty:
-            if 0 <= number - self._first < len(keys) and any(
-                self._graph.holds_stand_in(number, field.name) for field in self._fields
-            ):
-                keys[number - self._first] = None
-        return keys
+        return parts[0] if len(parts) == 1 else [None if None in key else key for key in zip(*parts, strict=True)]
 
     @cached_property
-    def numbers(self) -> dict[Any, int]:
-        """Of objects that share a key, the first."""
-        last = self._first + len(self._keys) - 1
-        numbers = dict(zip(reversed(self._keys), range(last, self._first - 1, -1), strict=True))
+    def _numbers(self) -> dict[Any, int]:
+        spoiled = {number for number in self._graph.faulty if self._is_spoiled(number)}
+        pairs = zip(reversed(self.keys), reversed(range(self._first, self._first + len(self.keys))), strict=True)
+        numbers = {key: number for key, number in pairs if number not in spoiled} if spoiled else dict(pairs)
         numbers.pop(None, None)
         return numbers
 
-    def find(self, references: Sequence[Any], kinds: set[type]) -> Integers:
-        """The object that has each reference as its key, or `NULL`. `kinds` are the references' classes."""
+    def _is_spoiled(self, number: int) -> bool:
+        return any(self._graph.holds_stand_in(number, field.name) for field in self._fields)
+
+    def find(self, references: Sequence[str | int | None]) -> Integers:
+        """The first object that has each reference as its key, or `NULL`."""
+        if self._texts:
+            if not isinstance(references, Texts):
+                references = Texts.of(["" if reference is None else str(reference) for reference in references])
+            rows = self._texts.find(references)
+            return np.where(rows == NULL, NULL, rows + self._first)
         type_ = self._fields[0].type
         type_ = type_.item if isinstance(type_, ir.OptionalType) else type_
         if len(self._fields) > 1 or isinstance(type_, ir.PointerType):
             return np.full(len(references), NULL, np.int32)
-        is_integer = isinstance(type_, ir.ScalarType) and type_.scalar.is_integer
-        is_text = isinstance(type_, ir.TextType) and type_ != NAME
-        if not ((is_integer and str not in kinds) or (is_text and int not in kinds)):
-            keys = {reference: self._key(type_, reference) for reference in set(references)}
-            references = list(map(keys.__getitem__, references))
-        return look_up(self.numbers, references)
+        if isinstance(type_, ir.ScalarType) and type_.scalar.is_integer:
+            return look_up(self._numbers, [integer_in(one) if isinstance(one, str) else one for one in references])
+        keys = {reference: self._key(type_, reference) for reference in set(references)}
+        return look_up(self._numbers, list(map(keys.__getitem__, references)))
 
     def _key(self, type_: ir.Type, reference: str | int | None) -> Any:
         if reference is None:
@@ -99,11 +107,13 @@ class KeyTable:
         return key.translate(_ASCII_LOWER) if type_ == NAME else key
 
     def clashes(self) -> list[Finding]:
-        if not self._stores or self._are_distinct_numbers() or len(self.numbers) == len(self._keys):
+        if not self._stores or self._are_distinct_numbers():
             return []
         findings = []
-        firsts = look_up(self.numbers, self._keys)
+        firsts = self._texts.firsts + self._first if self._texts else look_up(self._numbers, self.keys)
         for row in np.flatnonzero((firsts != NULL) & (firsts != np.arange(len(firsts)) + self._first)).tolist():
+            if self._is_spoiled(self._first + row) or self._is_spoiled(int(firsts[row])):
+                continue
             shown = ", ".join(self._shown(*pair, row) for pair in zip(self._fields, self._columns, strict=True))
             what = "key" if self._index.kind is ir.IndexKind.KEY else "unique value"
             together = f" ({', '.join(self._index.fields)})" if len(self._fields) > 1 else ""

@@ -8,6 +8,7 @@ import numpy as np
 from polyglot import ir
 from polyglot.diagnostics import suggest
 from polyglot.runtime.columns import NULL, Integers, Items, Numbers
+from polyglot.runtime.texts import Texts
 from polyglot.sources.batches import list_paths
 from polyglot.sources.graph import Graph, Mask, Store
 from polyglot.sources.keys import KeyTable
@@ -48,22 +49,16 @@ class LinkedGraph(Graph):
         type_, column = site.type, site.column
         assert isinstance(type_, ir.PointerType) and isinstance(column, Items)
         references, codes = column.distinct, column.codes
-        kinds = set(map(type, references))
-        texts = references if kinds == {str} else [one if type(one) is str else "" for one in references]
-        by_path = self.paths.find(texts)[codes] if str in kinds else np.full(len(codes), NULL, np.int32)
-        if str in kinds and "#" in "".join(texts):
-            local = np.flatnonzero(np.array([text.startswith("#") for text in texts])[codes])
-            owners = map(self.owner_of, (site.owners[local] + store.first).tolist())
-            by_path[local] = self.paths.find(
-                [owner + texts[code] for owner, code in zip(owners, codes[local], strict=True)]
-            )
-        key = self.schema.key_of(type_.target)
-        by_key = self._key_table(key).find(references, kinds)[codes] if key else by_path
-        targets = np.where(by_path == NULL, by_key, by_path)
-        is_null = np.zeros(len(codes), bool)
-        if type(None) in kinds or "" in references:
+        if isinstance(references, Texts):
+            texts, is_null = references, (references.lengths == 0)[codes]
+        else:
+            texts = Texts.of([one if isinstance(one, str) else "" for one in references])
             is_null = np.array([one is None or one == "" for one in references])[codes]
-            targets[is_null] = NULL
+        by_path = self._by_path(store, site, texts, codes)
+        key = self.schema.key_of(type_.target)
+        by_key = self._key_table(key).find(references)[codes] if key else by_path
+        targets = np.where(by_path == NULL, by_key, by_path)
+        targets[is_null] = NULL
 
         def refuse(index: int, message: str, *, stale: bool = False) -> None:
             for finding in self.finding(store, site, index, message, stale=stale):
@@ -96,6 +91,15 @@ class LinkedGraph(Graph):
                 refuse(index, f"it must point at a {type_.target}, and cannot be null or left out")
         return Numbers(targets.astype(np.int32, copy=False))
 
+    def _by_path(self, store: Store, site: Site, texts: Texts, codes: Integers) -> Integers:
+        """`#name` is short for an aux object of the same file."""
+        targets = self.paths.find(texts)[codes]
+        if len(local := np.flatnonzero((texts.data[texts.starts] == ord("#"))[codes])):
+            owners = map(self.owner_of, (site.owners[local] + store.first).tolist())
+            names = Items(texts, codes[local]).tolist()
+            targets[local] = self.paths.find([owner + name for owner, name in zip(owners, names, strict=True)])
+        return targets
+
     def _fits(self, struct: str, targets: Integers) -> Mask:
         family = self.family(struct)
         first, end = (family[0].first, family[-1].numbers.stop) if family else (0, 0)
@@ -108,5 +112,5 @@ class LinkedGraph(Graph):
             return ""
         self._budget -= size
         stretches = (stretch for stretch in self.stretches if self.schema.is_a(stretch.struct, struct))
-        keys = (one for one in self._key_table(key).numbers if isinstance(one, str)) if key else ()
+        keys = (one for one in self._key_table(key).keys if isinstance(one, str)) if key else ()
         return suggest(reference, chain(keys, *(list_paths(stretch.paths) for stretch in stretches)))

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from pathlib import Path
 
@@ -48,10 +49,43 @@ def read_bytes(file: str, limit: int) -> bytes:
         data = os.read(descriptor, _FIRST_READ)
         if len(data) < _FIRST_READ:
             return data
-        if os.fstat(descriptor).st_size > limit:
-            raise OSError(errno.EFBIG, f"it is larger than the limit of {limit >> 20} MiB")
+        _size_within(descriptor, limit)
         with os.fdopen(descriptor, "rb", buffering=0, closefd=False) as stream:
             stream.seek(0)
             return stream.readall()
     finally:
         os.close(descriptor)
+
+
+class LargeFile:
+    """A file without its byte order mark, of which each slice is read when it is asked for. Raises `OSError`."""
+
+    def __init__(self, path: Path, limit: int) -> None:
+        self._path = path
+        self._stamp = self._now()
+        with path.open("rb") as stream:
+            self._start = len(BOM_UTF8) if stream.read(len(BOM_UTF8)) == BOM_UTF8 else 0
+            self._size = _size_within(stream.fileno(), limit) - self._start
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, part: slice) -> bytes:
+        start, end, _ = part.indices(self._size)
+        # Opened each time, since forked processes would share a position in it.
+        with self._path.open("rb") as stream:
+            stream.seek(self._start + start)
+            data = stream.read(end - start)
+        if self._now() != self._stamp:
+            raise OSError(errno.EAGAIN, "it changed while it was being read", str(self._path))
+        return data
+
+    def _now(self) -> tuple[int, int]:
+        status = self._path.stat()
+        return status.st_size, status.st_mtime_ns
+
+
+def _size_within(descriptor: int, limit: int) -> int:
+    if (size := os.fstat(descriptor).st_size) > limit:
+        raise OSError(errno.EFBIG, f"it is larger than the limit of {limit >> 20} MiB")
+    return size

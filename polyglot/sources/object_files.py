@@ -2,8 +2,9 @@
 
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from msgspec import UNSET, Raw, Struct, UnsetType
 from polyglot.diagnostics import Diagnostic, Location, suggest
 from polyglot.sources import lenient, locating
 from polyglot.sources.batches import Batch, Fault, FieldPath, Place, Unreadable, Written
-from polyglot.sources.counting import count_keys, has_keys
+from polyglot.sources.counting import has_keys_around
 from polyglot.sources.decoding import NOT_STANDARD, RowDecoder
 from polyglot.sources.listing import SUFFIX, read_bytes
 from polyglot.sources.locating import Aliases, Document
@@ -25,7 +26,9 @@ from polyglot.sources.values import Converter, is_passed_over, repeats
 
 MAX_FILE_SIZE = 256 << 20
 
-_FILES_A_JOB = 1000
+_FILES_A_JOB = 1200
+_FILES_AT_ONCE = 300
+"""Few enough for their objects to stay in the processor's cache."""
 _DATA = Written("data")
 _OUTSIDE = Written("")
 """Starts the path of a fault that lies beside `data`, not in it."""
@@ -87,7 +90,12 @@ def read_object_files(
 
 class _Reader:
     def __init__(
-        self, converter: Converter, decoders: Any, folder: Path, names: Sequence[str], aliases: Aliases
+        self,
+        converter: Converter,
+        decoders: Callable[[str], RowDecoder],
+        folder: Path,
+        names: Sequence[str],
+        aliases: Aliases,
     ) -> None:
         self._converter = converter
         self._decoders = decoders
@@ -100,8 +108,9 @@ class _Reader:
         self._unreadable: list[Unreadable] = []
 
     def read(self) -> tuple[list[Batch], list[Unreadable]]:
-        for row in self._read_quickly():
-            self._read_carefully(row)
+        for rows in batched(range(len(self._names)), _FILES_AT_ONCE, strict=False):
+            for row in self._read_quickly(rows):
+                self._read_carefully(row)
         batches = []
         for (struct, group, is_aux), rows in self._rows.items():
             rows.gather(self._converter)
@@ -123,14 +132,14 @@ class _Reader:
     def _rows_of(self, kind: _Kind) -> Rows:
         return self._rows.setdefault(kind, Rows(kind[0]))
 
-    def _read_quickly(self) -> list[int]:
+    def _read_quickly(self, numbers: Sequence[int]) -> list[int]:
         """Returns the rows that are left."""
         left: list[int] = []
         kinds: defaultdict[tuple[Any, ...], list[tuple[int, Raw, bytes]]] = defaultdict(list)
         decode, folder = msgspec.json.Decoder(_Envelope).decode, f"{self._folder}/"
-        for row, name in enumerate(self._names):
+        for row in numbers:
             try:
-                text = read_bytes(folder + name, MAX_FILE_SIZE).removeprefix(BOM_UTF8)
+                text = read_bytes(folder + self._names[row], MAX_FILE_SIZE).removeprefix(BOM_UTF8)
                 found = decode(text)
             except (OSError, *NOT_STANDARD):
                 left.append(row)
@@ -140,8 +149,8 @@ class _Reader:
             rows, data, texts = zip(*files, strict=True)
             struct = self._converter.structs.find(type_)
             around = 5 - [group, schema, aux].count(UNSET)
-            joined = b"".join(data)
-            if struct and group != "" and self._names_are_text and _adds_keys(texts, joined, around * len(rows)):
+            is_plain = has_keys_around(b"".join(texts), b"".join(data), around * len(rows))
+            if struct and group != "" and self._names_are_text and is_plain:
                 kind = self._rows_of((struct.name, group or None, False))
                 left += kind.decode(self._decoders(struct.name), data, np.array(rows))
             else:
@@ -212,12 +221,6 @@ class _Reader:
         diagnostics = tuple(self._origin.place(row, fault.path).diagnostic(fault.message) for fault in faults)
         owner = self._paths[self._aux[row - len(self._names)][0]] if row >= len(self._names) else None
         self._unreadable.append(Unreadable(self._paths[row], diagnostics, owner, frozenset([group] if group else [])))
-
-
-def _adds_keys(texts: Sequence[bytes], data: bytes, keys: int) -> bool:
-    """Whether the files have just so many keys besides those of their data."""
-    whole = b"".join(texts)
-    return whole.count(b":") - data.count(b":") == keys or has_keys(whole, count_keys(data) + keys)
 
 
 def _is_text(name: str) -> bool:

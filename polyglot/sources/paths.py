@@ -3,16 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
 from polyglot import ir
-from polyglot.runtime.columns import NULL, Integers
+from polyglot.runtime.columns import NULL, Integers, ranges
+from polyglot.runtime.texts import TextIndex, Texts
 from polyglot.sources.batches import Fault, KeyedPaths, NumberedPaths, list_paths
 from polyglot.sources.graph import Finding, Graph, Mask, Stretch
 from polyglot.sources.keys import KeyTable, look_up
-from polyglot.sources.values import integer_in
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
@@ -29,9 +29,7 @@ class PathTable:
     def __init__(self, graph: Graph, key_table: Callable[[ir.Index], KeyTable]) -> None:
         self._graph = graph
         self._key_table = key_table
-        self._listed: dict[str, int] = {}
         self._derived: defaultdict[tuple[str, ir.Index | None], list[Stretch]] = defaultdict(list)
-        self.clashes: list[Finding] = []
         listed = []
         for stretch in graph.stretches:
             if isinstance(stretch.paths, KeyedPaths | NumberedPaths):
@@ -41,20 +39,35 @@ class PathTable:
                 listed.append(stretch)
         for kind in self._overlapping():
             listed += self._derived.pop(kind)
-        for stretch in listed:
-            self._list(list_paths(stretch.paths), stretch.first)
-        for number, one in enumerate(graph.unreadable, graph.count):
-            self._listed.setdefault(one.path, number)
-        if self._derived and self._listed:
-            paths = list(self._listed)
-            rivals = self._find_derived(paths)
-            for index in np.flatnonzero(rivals != NULL).tolist():
-                self._clash(paths[index], int(rivals[index]))
+        paths = [*chain.from_iterable(list_paths(stretch.paths) for stretch in listed)]
+        # A file's name may be no text at all.
+        paths += (one.path.encode(errors="replace").decode() for one in graph.unreadable)
+        texts = Texts.of(paths)
+        self._listed = TextIndex(texts)
+        # The last is what a path that is not found picks.
+        self._numbers = np.concatenate([_numbers_of(listed), np.arange(graph.count, len(graph)), [NULL]])
+        own, rivals = self._numbers[:-1], self.find(texts)
+        self.clashes = [
+            Finding(int(own[index]), Fault((), f"two objects have the path '{paths[index]}'"), int(rivals[index]))
+            for index in np.flatnonzero((rivals != own) & (own < graph.count)).tolist()
+        ]
 
     def find(self, paths: Sequence[str]) -> Integers:
         """The number of each, or `NULL`."""
-        derived = self._find_derived(paths)
-        return np.where(derived == NULL, look_up(self._listed, paths), derived) if self._listed else derived
+        texts = Texts.of(paths)
+        found = self._numbers[self._listed.find(texts)]
+        for (prefix, key), stretches in self._derived.items():
+            if texts.holds(prefix):
+                fits = np.array([path.startswith(prefix) for path in texts], bool)
+                ends = [path[len(prefix) :] for path in compress(texts, fits.tolist())]
+                own = _numbers_of(stretches)
+                if key is None:
+                    table = dict(zip(map(str, _row_numbers(stretches).tolist()), own.tolist(), strict=True))
+                    numbers = look_up(table, ends)
+                else:
+                    numbers = self._key_table(key).find(ends)
+                found[fits] = np.where(np.isin(numbers, own), numbers, found[fits])
+        return found
 
     def matching(self, pattern: str) -> Mask:
         """The objects that a root names. A wildcard never matches an aux or inline object."""
@@ -62,7 +75,7 @@ class PathTable:
         mask = np.zeros(len(graph), bool)
         head, star, _ = pattern.partition("*")
         if not star:
-            numbers = self.find([pattern])
+            numbers = self.find([pattern.encode(errors="replace").decode()])
             mask[numbers[numbers != NULL]] = True
             return mask
         expression = root_pattern(pattern)
@@ -89,37 +102,10 @@ class PathTable:
                     overlapping.add(kind)
         return overlapping
 
-    def _list(self, paths: Sequence[str], first: int) -> None:
-        numbers = dict(zip(paths, range(first, first + len(paths)), strict=True))
-        if len(numbers) == len(paths) and self._listed.keys().isdisjoint(numbers):
-            self._listed |= numbers
-            return
-        for number, path in enumerate(paths, first):
-            if self._listed.setdefault(path, number) != number:
-                self._clash(path, number)
 
-    def _clash(self, path: str, number: int) -> None:
-        rival = self._listed[path]
-        if rival < self._graph.count:
-            self.clashes.append(Finding(number, Fault((), f"two objects have the path '{path}'"), rival))
-
-    def _find_derived(self, paths: Sequence[str]) -> Integers:
-        found = np.full(len(paths), NULL, np.int32)
-        joined = "\n" + "\n".join(paths) if self._derived else ""
-        for (prefix, key), stretches in self._derived.items():
-            if f"\n{prefix}" not in joined:
-                continue
-            fits = [path.startswith(prefix) for path in paths]
-            ends = [path[len(prefix) :] for path in compress(paths, fits)]
-            own = np.concatenate([np.arange(stretch.numbers.start, stretch.numbers.stop) for stretch in stretches])
-            if key is None:
-                table = dict(zip(map(str, _row_numbers(stretches).tolist()), own.tolist(), strict=True))
-                found[fits] = look_up(table, ends)
-            else:
-                is_text = self._graph.schema.field(key.struct, key.fields[0]).type == ir.STRING
-                numbers = look_up(self._key_table(key).numbers, ends if is_text else list(map(integer_in, ends)))
-                found[fits] = np.where(np.isin(numbers, own), numbers, NULL)
-        return found
+def _numbers_of(stretches: Sequence[Stretch]) -> Integers:
+    firsts = np.array([one.first for one in stretches], np.int64)
+    return ranges(firsts, np.array([len(one.paths) for one in stretches], np.int64))
 
 
 def _row_numbers(stretches: Sequence[Stretch]) -> Integers:

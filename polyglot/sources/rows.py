@@ -25,8 +25,11 @@ class Rows:
     def decode(self, decoder: RowDecoder, texts: Sequence[Buffer], numbers: Integers) -> list[int]:
         """Adds the texts that take the quick way, and returns the numbers of the others."""
         records, positions = decoder.decode(texts)
-        self._parts.append((records, numbers[positions]))
+        self.add(records, numbers[positions])
         return [] if len(positions) == len(texts) else np.delete(numbers, positions).tolist()
+
+    def add(self, records: Records, numbers: Integers) -> None:
+        self._parts.append((records, numbers))
 
     def convert(self, converter: Converter, value: Any, number: int, faults: Sequence[Fault] = ()) -> None:
         """Adds one loose value, with its faults and any that were found around it."""
@@ -52,10 +55,11 @@ class Rows:
         self.faults |= {number + shift: faults for number, faults in other.faults.items()}
 
     def in_order(self) -> tuple[Records, Integers]:
-        """The gathered rows and their numbers."""
+        """Joins the gathered rows, and returns them with their numbers."""
         records = Records.join([records for records, _ in self._parts])
         numbers = np.concatenate([numbers for _, numbers in self._parts])
         if (numbers[1:] < numbers[:-1]).any():
             order = np.argsort(numbers, kind="stable")
-            return records.take(order), numbers[order]
+            records, numbers = records.take(order), numbers[order]
+        self._parts = [(records, numbers)]
         return records, numbers

@@ -6,7 +6,7 @@ to `learn`, which widens them to the habits of the data at hand.
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Annotated, Any, assert_never
+from typing import Annotated, Any, Literal, assert_never
 
 from msgspec import UNSET, Meta, Raw, Struct, defstruct
 from msgspec.json import Decoder
@@ -43,6 +43,7 @@ class Shape(Struct, frozen=True):
     class_: type[Struct]
     slots: tuple[Slot, ...]
     decode: Callable[[Any], Any]
+    decode_array: Callable[[Any], list[Any]]
 
 
 class Shapes:
@@ -57,6 +58,8 @@ class Shapes:
         self._unusual: set[ir.Type] = set()
         self.named_parts: set[ir.Type] = set()
         """Vectors that are written as objects."""
+        self.loose_enums: set[ir.Type] = set()
+        """Enums that are not always written as a member's exact name."""
         self._shapes: dict[str, Shape] = {}
         self._unfinished: set[str] = set()
         self._changed = False
@@ -100,7 +103,9 @@ class Shapes:
                 forbid_unknown_fields=True,
                 gc=False,
             )
-            self._shapes[role] = Shape(class_, tuple(slots.values()), Decoder(class_).decode)
+            self._shapes[role] = Shape(
+                class_, tuple(slots.values()), Decoder(class_).decode, Decoder(_generic(list, class_)).decode
+            )
         return self._shapes[role]
 
     def _annotation(self, type_: ir.Type) -> Any:
@@ -113,8 +118,9 @@ class Shapes:
                 return Raw if text is ir.Text.JSON else str
             case ir.FileType() | ir.SubtypeType():
                 return str
-            case ir.EnumType():
-                return str | int | tuple[str, ...]
+            case ir.EnumType(name):
+                names = (member.name for member in self._converter.schema.enum[name].members)
+                return str | int | tuple[str, ...] if type_ in self.loose_enums else _generic(Literal, *names)
             case ir.PointerType():
                 return str | int | None
             case ir.BigIntType() | ir.CurveType():
@@ -177,6 +183,10 @@ class Shapes:
                     self._learn_value(item, element)
             case ir.MapType(_, item), dict(entries):
                 self._learn_value(ir.ArrayType(item), list(entries.values()))
+            case ir.EnumType(name), _:
+                member = self._converter.members(name).find(value) if isinstance(value, str) else None
+                if member is None or member.name != value:
+                    self._note(self.loose_enums, type_)
             case ir.VectorType(vector), dict(parts) if parts.keys() == set(vector.components):
                 self._note(self.named_parts, type_)
             case ir.VectorType(vector), list(parts) if len(parts) == len(vector.components):
@@ -196,7 +206,7 @@ class Shapes:
 
 
 def _generic(container: Any, *arguments: Any) -> Any:
-    return container[arguments]
+    return container[arguments if len(arguments) > 1 else arguments[0]]
 
 
 def _number(scalar: ir.Scalar) -> Any:

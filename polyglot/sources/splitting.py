@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from polyglot.sources.decoding import NOT_STANDARD
 from polyglot.sources.lenient import JsonError
+from polyglot.sources.listing import LargeFile
 
-PIECE_SIZE = 1 << 19
+PIECE_SIZE = 1 << 18
 """Bytes that are decoded at a time: few enough for their objects to stay in the processor's cache."""
 
 _GAP = rb"(?:\s++|//[^\r\n]*+|/\*.*?\*/)*+"
@@ -22,10 +23,13 @@ _SKIP = re.compile(_GAP, re.DOTALL)
 _BRACKET = re.compile(
     rb'(?:[^"\[\]{}/]++|"(?:[^"\\\r\n]++|\\.)*+"|//[^\r\n]*+|/\*.*?\*/|["/])*+(?:[\[\]{}]|\Z)', re.DOTALL
 )
+_WINDOW = 1 << 13
+_LINE_END = re.compile(rb"([\r\n])")
 _LINE = re.compile(rb"[^\r\n]+")
 _OPENING = re.compile(rb'\s*\[\s*(\{\s*"[^"\\]*")')
 _ELEMENTS = msgspec.json.Decoder(list[Raw])
 
+type Data = bytes | LargeFile
 type Span = tuple[int, int]
 
 
@@ -44,14 +48,11 @@ class Splitter(Protocol):
 class Lines:
     """JSON Lines. Blank lines and lines that are only a comment hold no row."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: Data) -> None:
         self._data = data
 
     def pieces(self) -> list[Span]:
-        cuts = [0]
-        while cut := self._data.find(b"\n", cuts[-1] + PIECE_SIZE) + 1:
-            cuts.append(cut)
-        return list(pairwise([*cuts, len(self._data)]))
+        return list(pairwise([0, *_cuts(self._data, _LINE_END), len(self._data)]))
 
     def rows(self, piece: Span) -> list[bytes]:
         text = self._data[piece[0] : piece[1]]
@@ -59,8 +60,9 @@ class Lines:
         return [line for line in lines if line[:1] == b"{" or not _SKIP.fullmatch(line)]
 
     def bounds(self, piece: Span) -> list[Span]:
-        lines = _LINE.finditer(self._data, *piece)
-        return [line.span() for line in lines if not _SKIP.fullmatch(line[0])]
+        first, last = piece
+        lines = _LINE.finditer(self._data[first:last])
+        return [(first + line.start(), first + line.end()) for line in lines if not _SKIP.fullmatch(line[0])]
 
 
 class StandardArray:
@@ -69,39 +71,51 @@ class StandardArray:
     That is a guess. But the first piece starts at a row, and a piece that starts at a row and decodes ends at one.
     """
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: Data) -> None:
         self._data = data
 
     def pieces(self) -> list[Span]:
-        data = self._data
-        opening = _OPENING.match(data)
-        if opening is None or not data[-64:].rstrip().endswith(b"]"):
+        opening, tail = _OPENING.match(self._data[:_WINDOW]), self._data[-_WINDOW:]
+        if opening is None or not tail.rstrip().endswith(b"]"):
             return [(0, 0)]
-        boundary = re.compile(rb"\}\s*(,)\s*" + re.escape(opening[1]))
-        cuts = [opening.start(1) - 1]
-        while found := boundary.search(data, cuts[-1] + PIECE_SIZE):
-            cuts.append(found.start(1))
-        return [(start + 1, end) for start, end in pairwise([*cuts, data.rindex(b"]")])]
+        commas = _cuts(self._data, re.compile(rb"\}\s*(,)\s*" + re.escape(opening[1])))
+        closer = len(self._data) - len(tail) + tail.rindex(b"]")
+        return [(start + 1, end) for start, end in pairwise([opening.start(1) - 1, *commas, closer])]
+
+    def array(self, piece: Span) -> bytes:
+        return b"[%b]" % self._data[piece[0] : piece[1]]
 
     def rows(self, piece: Span) -> list[Raw] | None:
         try:
-            return _ELEMENTS.decode(b"".join([b"[", memoryview(self._data)[piece[0] : piece[1]], b"]"])) or None
+            return _ELEMENTS.decode(self.array(piece)) or None
         except NOT_STANDARD:
             return None
 
     def bounds(self, piece: Span) -> list[Span]:
-        spans = [(0, piece[0])]
+        spans = []
+        text, end = self._data[piece[0] : piece[1]], 0
         for row in map(bytes, self.rows(piece) or ()):
-            start = self._data.find(row, spans[-1][1])
-            spans.append((start, start + len(row)))
-        return spans[1:]
+            end = text.find(row, end) + len(row)
+            spans.append((piece[0] + end - len(row), piece[0] + end))
+        return spans
+
+
+def _cuts(data: Data, boundary: re.Pattern[bytes]) -> list[int]:
+    """Where the pattern's group lies, about once a piece."""
+    cuts = []
+    start = PIECE_SIZE
+    while start < len(data):
+        if found := boundary.search(data[start : start + _WINDOW]):
+            cuts.append(start + found.start(1))
+        start += PIECE_SIZE if found else _WINDOW - _WINDOW // 16
+    return cuts
 
 
 class LenientArray:
     """Any array, cut by counting brackets. `pieces` raises `JsonError` with an offset in bytes."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, data: Data) -> None:
+        self._data = data[:]
 
     def pieces(self) -> list[Span]:
         starts = self._spans[:, 0]

@@ -50,6 +50,7 @@ class Converter:
         self.fields = cache(lambda struct: Names(schema.fields[struct]))
         """The names of a struct's fields, inherited ones included."""
         self.members = cache(lambda enum: Names(schema.enum[enum].members))
+        self.numbers = cache(lambda enum: {member.name: member.value for member in schema.enum[enum].members})
 
     @cached_property
     def structs(self) -> Names[ir.StructDef]:
