@@ -62,7 +62,7 @@ def conform(
         export = None if vectors is None else Vectors(built.schema)
         whole, is_everything = load_schema(project), not (packages or project.packages)
         outcomes = []
-        for name, file in zip(built.packages, built.files, strict=True):
+        for name, file in built.files.items():
             expected = dataset_readings(built.schema, built.datasets[name])
             sources = PlainSources(project, whole, built.schema, expected, is_everything=is_everything)
             outcome = _examine(built.schema, witnesses, file, expected, sources.objects, seed, export)

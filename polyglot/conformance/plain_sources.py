@@ -94,7 +94,7 @@ class PlainSources:
                 self._add(f"{path}{suffix}", struct, self._json_row(struct, one.get("data", {})), content.get("group"))
 
     def _read_table(self, table: Table) -> None:
-        if (struct := self._struct(table.type)) is None or table.type_column:
+        if (struct := self._struct(table.type)) is None or table.type_column or table.columns:
             return
         key = self._whole.key_of(struct)
         if key and len(key.fields) > 1 and not table.path:
@@ -193,6 +193,6 @@ def _parse(text: str) -> Any:
     raise NotPlainError
 
 
-def _integer(digits: str) -> int | Decimal:
-    """An int has no negative zero."""
-    return Decimal(digits) if digits == "-0" else int(digits)
+def _integer(digits: str) -> object:
+    """JSON parsers disagree on whether `-0` has a sign, so it becomes a value that is plain for no type."""
+    return object() if digits == "-0" else int(digits)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from operator import itemgetter
 from random import Random
 from typing import Any
@@ -18,6 +18,8 @@ SAMPLE = 32
 """The most paths of a struct, keys of an index or a map, or objects with a map or a curve, that are asked about."""
 
 _RANGES = 8
+_RANGE_PATHS = 20_000
+"""Ranges of one index are asked for only while their answers add up to no more than this."""
 _F32 = ir.Scalar.F32
 _FIXED_EDGES = (0, 1, -1, 500_000, -1_500_000, 3_000_000, 10_500_000, 2**32 + 1, -(2**62), 2**63 - 1, -(2**63))
 
@@ -86,8 +88,7 @@ class _Examiner:
                 matches.setdefault(ranked, []).extend(found)
                 spelling[ranked] = key
         order = sorted(matches)
-        for found in matches.values():
-            found.sort(key=self._positions.__getitem__)
+        matches = {ranked: sorted(matches[ranked], key=self._positions.__getitem__) for ranked in order}
 
         hits = [spelling[ranked] for ranked in self._sample(order)]
         keys = [*hits, *zip(*(self._edges(type_) for type_ in types), strict=False)]
@@ -100,13 +101,18 @@ class _Examiner:
         if self._schema.is_hashed(self._schema.indexes[id_]):
             return
         keys = [key for key in keys if _has_no_nan(ranks(key))]
-        bounds = [(key, self._random.choice(keys)[-1]) for key in self._sample(keys, _RANGES)]
+        neighbours = self._sample(list(pairwise(order)), _RANGES)
+        bounds = [(spelling[low], spelling[high][-1]) for low, high in neighbours]
         for key, edge in product(hits[:1], self._edges(types[-1])[:2]):
             bounds += [((*key[:-1], edge), key[-1]), (key, edge), ((*key[:-1], edge), edge)]
+        bounds += ((key, self._random.choice(keys)[-1]) for key in self._sample(keys, _RANGES))
+        room = _RANGE_PATHS
         for key, last in dict.fromkeys(bounds):
             low, high = ranks(key), ranks((*key[:-1], last))
-            within = [path for ranked in order if low <= ranked <= high for path in matches[ranked]]
-            yield Lookup(id_, list(key), last), within
+            within = [found for ranked, found in matches.items() if low <= ranked <= high]
+            if (size := sum(map(len, within))) <= room:
+                room -= size
+                yield Lookup(id_, list(key), last), list(chain.from_iterable(within))
 
     def fields(self) -> Iterator[Case]:
         for struct, rows in self._rows.items():

@@ -74,6 +74,10 @@ def _record(size: int, *members: tuple[int, Parser]) -> Parser:
     return _then(c.Sequence("start" / c.Tell, *placed, c.Seek(c.this.start + size)), lambda values: values[1:-1])
 
 
+def _aligned(alignment: int, parser: Parser) -> Parser:
+    return c.Aligned(alignment, parser) if alignment > 1 else parser
+
+
 def _integer(scalar: ir.Scalar) -> Parser:
     """Floats are read as their bits."""
     return c.BytesInteger(scalar.size, signed=scalar.startswith(("i", "fixed")), swapped=True)
@@ -193,8 +197,8 @@ class ReferenceDecoder:
         return c.LazyBound(lambda: self._parser(type_))
 
     def _entry(self, key: ir.Type, item: ir.Type) -> Parser:
-        pair = c.Sequence(c.Aligned(self._alignment(item), self._parser(key)), self._parser(item))
-        return _then(c.Aligned(max(self._alignment(key), self._alignment(item)), pair), list)
+        pair = c.Sequence(_aligned(self._alignment(item), self._parser(key)), self._parser(item))
+        return _then(_aligned(max(self._alignment(key), self._alignment(item)), pair), list)
 
     def _alignment(self, type_: ir.Type) -> int:
         match type_:
