@@ -103,11 +103,23 @@ Result call_as(T& value, F& f) {
     return f(static_cast<Actual&>(value));
 }
 
-template <class T, class F, class... Subtypes>
-decltype(auto) dispatch_among(T& value, F& f, type_list<Subtypes...>) {
-    using result = decltype(f(value));
-    static constexpr result (*calls[])(T&, F&) = {call_as<T, result, T, F>, call_as<like<T, Subtypes>, result, T, F>...};
-    return calls[id_of(value) - description_of<T>::id](value, f);
+template <class T, class F>
+POLYGLOT_INLINE decltype(auto) dispatch_among(T& value, u32, F& f, type_list<>) {
+    return f(value);
+}
+
+/// A few subtypes are tried in turn, which lets the calls be inlined. Many go through a table.
+template <class T, class F, class First, class... Rest>
+POLYGLOT_INLINE decltype(auto) dispatch_among(T& value, u32 id, F& f, type_list<First, Rest...>) {
+    if constexpr (sizeof...(Rest) < 12) {
+        if (id == description<First>::id) return f(static_cast<like<T, First>&>(value));
+        return detail::dispatch_among(value, id, f, type_list<Rest...>());
+    } else {
+        using result = decltype(f(value));
+        static constexpr result (*calls[])(T&, F&) = {call_as<T, result, T, F>, call_as<like<T, First>, result, T, F>,
+                                                      call_as<like<T, Rest>, result, T, F>...};
+        return calls[id - description_of<T>::id](value, f);
+    }
 }
 
 }  // namespace detail
@@ -167,14 +179,10 @@ auto* cast(T&& value) noexcept {
 
 /// Calls `f` with the view or object as its runtime type, and returns what `f` returns.
 template <class T, class F>
-decltype(auto) dispatch(T&& value, F&& f) {
+POLYGLOT_INLINE decltype(auto) dispatch(T&& value, F&& f) {
     auto& target = *detail::address(value);
     using subtypes = typename detail::description_of<std::remove_reference_t<decltype(target)>>::subtypes;
-    if constexpr (std::is_same_v<subtypes, type_list<>>) {
-        return f(target);
-    } else {
-        return detail::dispatch_among(target, f, subtypes());
-    }
+    return detail::dispatch_among(target, detail::id_of(target), f, subtypes());
 }
 
 /// Calls `f(name, field)` for every field of the runtime type, the base's first. Names are the schema's.

@@ -4,54 +4,24 @@
 
 #include "../text.hpp"
 #include "check_paths.hpp"
-#include "check_values.hpp"
+#include "check_pointers.hpp"
 #include "slots.hpp"
 #include "utf8.hpp"
+#include "xxh64.hpp"
 
 namespace polyglot::detail {
 
 /// Each step returns the fault, or null.
 class checker {
 public:
-    /// The directory must have been read.
-    explicit checker(const image& package)
-        : package_(package), schema_(*package.schema), starts_(schema_.structs.size(), {}) {
-        for (const section& one : package_.sections) {
-            if (one.kind == section_kind::objects) starts_[one.id] = element_starts(one);
-        }
-    }
+    /// The directory must have been read. The checksum is advanced along the way, so the file is fetched only once.
+    checker(const image& package, running_hash& checksum) noexcept
+        : package_(package), schema_(*package.schema), checksum_(checksum) {}
 
-    const char* check_all() {
-        const char* fault = check_content();
-        return fault ? fault : check_indexes();
-    }
-
+    const char* check_all() { return check_sections(true, true); }
     /// Everything but the sorted indexes and hash tables.
-    const char* check_content() {
-        text_ = encoding_of(package_.data + package_.text.position, package_.text.size);
-        if (text_ == encoding::invalid) return "its text is not UTF-8";
-        for (const section& one : package_.sections) {
-            if (const char* fault = one.type == none ? nullptr : check_elements(one)) return fault;
-        }
-        for (column ids = whole(package_.imports, import_struct_id); ids.first < ids.end; ids.first += ids.stride) {
-            if (package_.u32_at(ids.first) >= schema_.structs.size()) return "an import is of no known type";
-        }
-        // Keys are compared last: by now they are inside the package, and their total length is bounded.
-        for (const map_slot& map : maps_) {
-            if (!have_rising_keys(map)) return "a map's keys are out of order";
-        }
-        return check_paths(package_);
-    }
-
-    const char* check_indexes() const noexcept {
-        for (const section& one : package_.sections) {
-            const char* fault = one.kind == section_kind::sorted       ? check_sorted(one)
-                                : one.kind == section_kind::hash_slots ? check_hash_table(one)
-                                                                       : nullptr;
-            if (fault) return fault;
-        }
-        return nullptr;
-    }
+    const char* check_content() { return check_sections(true, false); }
+    const char* check_indexes() { return check_sections(false, true); }
 
 private:
     /// Elements are checked slot by slot, in blocks that stay in the processor's nearest cache.
@@ -67,6 +37,44 @@ private:
         const section* owner;
         const section* pool;
     };
+
+    const char* check_sections(bool content, bool indexes) {
+        for (const section& one : package_.sections) {
+            const bool is_index = one.kind >= section_kind::sorted && one.kind <= section_kind::hash_tags;
+            if (const char* fault = (is_index ? indexes : content) ? check_section(one) : nullptr) return fault;
+        }
+        if (!content) return nullptr;
+        // Keys are compared last: by now they are inside the package, and their total length is bounded.
+        for (const map_slot& map : maps_) {
+            if (!have_rising_keys(map)) return "a map's keys are out of order";
+        }
+        return check_paths(package_);
+    }
+
+    const char* check_section(const section& one) {
+        switch (one.kind) {
+            case section_kind::imports: return are_of_known_structs(one) ? check_elements(one) : "an import has no type";
+            case section_kind::sorted: return check_sorted(one);
+            case section_kind::hash_slots: return check_hash_table(one);
+            case section_kind::hash_tags: return nullptr;
+            case section_kind::text: return check_text(one);
+            default: return check_elements(one);
+        }
+    }
+
+    bool are_of_known_structs(const section& imports) const noexcept {
+        return schema_.structs.size() && is_within<u32>(whole(imports, import_struct_id), 0, schema_.structs.size() - 1);
+    }
+
+    const char* check_text(const section& text) noexcept {
+        const u8* bytes = package_.data + text.position;
+        for (u32 start = 0; start < text.size; start += block_size) {
+            const u32 stop = text.size - start < block_size ? text.size : start + block_size;
+            checksum_.advance_to(bytes + stop);
+            if (!is_utf8(bytes, text.size, start, stop)) return "its text is not UTF-8";
+        }
+        return nullptr;
+    }
 
     column whole(const section& one, u32 offset = 0) const noexcept {
         return {package_.data, one.position + offset, one.position + one.size, one.stride};
@@ -86,6 +94,7 @@ private:
         const u32 step = (block_size / one.stride + 1) * one.stride, end = one.position + one.size;
         for (u32 first = one.position; first < end; first += step) {
             const u32 stop = end - first < step ? end : first + step;
+            checksum_.advance_to(package_.data + stop);
             for (u32 i = 0; i < slots_.size(); ++i) {
                 const column values{package_.data, first + slots_[i].offset, stop, one.stride};
                 if (const char* fault = check_column(values, schema_.types[slots_[i].type], progress_[i])) return fault;
@@ -97,11 +106,8 @@ private:
         return text_used_ > limits::text_use(package_.size) ? "its strings add up to too much text" : nullptr;
     }
 
-    const char* check_column(column values, const type_entry& type, progress& state) noexcept {
-        if (is_text(type.kind)) {
-            const auto are_spans = text_ == encoding::ascii ? are_text_spans<true> : are_text_spans<false>;
-            return are_spans(values, package_.text, text_used_) ? nullptr : "a string is misplaced";
-        }
+    const char* check_column(column values, const type_entry& type, progress& state) {
+        if (is_text(type.kind)) return are_text_spans(values, package_.text, text_used_) ? nullptr : "a string is misplaced";
         if (is_array_span(type.kind)) {
             const auto are_spans = type.kind == code::boxed ? are_array_spans<true> : are_array_spans<false>;
             return are_spans(values, *state.pool, state.used) ? nullptr : "an array is misplaced";
@@ -113,7 +119,7 @@ private:
             return good ? nullptr : "a pointer has no fit target";
         }
         if (type.kind == code::file) {
-            return are_pointers(values, true, element_starts(package_.resources)) ? nullptr : "a file is misplaced";
+            return aim_at_section(values, true, package_.resources) ? nullptr : "a file is misplaced";
         }
         if (type.kind == code::enumeration) {
             const auto are_valid = type.size == 1   ? are_members<u8>
@@ -127,48 +133,31 @@ private:
         return is_within<u16>(values, type.id, last_id) ? nullptr : "a type tag is wrong";
     }
 
-    bool aim_at_family(column pointers, bool nullable, u32 id) const noexcept {
+    bool aim_at_family(column pointers, bool nullable, u32 id) {
         const rows family = package_.family(id);
-        const auto nth = [&](u32 n) {
-            return n < family.count ? starts_[package_.sections[family.first + n].id] : element_starts();
-        };
-        if (family.count <= 1) return are_pointers(pointers, nullable, nth(0));
-        if (family.count <= 3) {
-            return are_pointers(pointers, nullable, [a = nth(0), b = nth(1), c = nth(2)](u32 position) {
-                return u32{a(position)} | u32{b(position)} | u32{c(position)};
-            });
+        if (family.count > 1) return starts_.aim_at(package_, pointers, nullable, family);
+        return aim_at_section(pointers, nullable, family.count ? package_.sections[family.first] : no_section);
+    }
+
+    bool aim_at_family_or_import(column pointers, bool nullable, u32 id) {
+        for (std::size_t at = pointers.first; at < pointers.end; at += pointers.stride) {
+            const column one{pointers.data, at, at + 1, 1};
+            if (aim_at_family(one, nullable, id)) continue;
+            if (!aim_at_section(one, false, package_.imports)) return false;
+            const u32 imported = package_.u32_at(package_.target_of(static_cast<u32>(at)) + import_struct_id);
+            if (imported < id || imported > schema_.structs[id].last_id) return false;
         }
-        // The target's tag says which section to try. A position outside the family tries the first, and fails.
-        const section &first = package_.sections[family.first], &last = package_.sections[family.end() - 1];
-        const u32 origin = first.position, span = last.position + last.size - 1 - origin;
-        const u32 subtypes = schema_.structs[id].last_id - id;
-        const element_starts* starts = &starts_[id];
-        return are_pointers(pointers, nullable, [=, bytes = pointers.data + origin](u32 position) {
-            const u32 inside = position - origin;
-            const u32 subtype = load<u16>(bytes + (inside & mask_of(inside < span))) - id;
-            return starts[subtype & mask_of(subtype <= subtypes)](position);
-        });
+        return true;
     }
 
-    bool aim_at_family_or_import(column pointers, bool nullable, u32 id) const noexcept {
-        const element_starts is_import(package_.imports);
-        return are_pointers(pointers, nullable, [&](u32 position) {
-            if (is_import(position)) {
-                return package_.u32_at(position + import_struct_id) - id <= schema_.structs[id].last_id - id;
-            }
-            const section* objects = package_.section_at(package_.family(id), position);
-            return objects && starts_[objects->id](position);
-        });
-    }
-
-    const char* check_sorted(const section& one) const noexcept {
+    const char* check_sorted(const section& one) {
         return aim_at_family(whole(one), false, schema_.indexes[one.id].owner) ? nullptr : "an index has a bad entry";
     }
 
-    const char* check_hash_table(const section& one) const noexcept {
+    const char* check_hash_table(const section& one) {
         const u32 owner = one.id ? schema_.indexes[one.id - 1].owner : none;
         const index_table& table = one.id ? package_.indexes[one.id - 1] : package_.path_table;
-        if (!(one.id ? aim_at_family(whole(one), true, owner) : are_pointers(whole(one), true, element_starts(package_.paths)))) {
+        if (!(one.id ? aim_at_family(whole(one), true, owner) : aim_at_section(whole(one), true, package_.paths))) {
             return "a hash table has a bad entry";
         }
         u32 bad = 0, full = 0;
@@ -190,9 +179,8 @@ private:
 
     template <class Less>
     bool keys_rise(const map_slot& map, Less less) const noexcept {
-        const column spans = whole(*map.owner, map.pool->slot);
-        const u32 stride = map.pool->stride;
-        for (u32 at = spans.first; at < spans.end; at += spans.stride) {
+        const u32 end = map.owner->position + map.owner->size, stride = map.pool->stride;
+        for (u32 at = map.owner->position + map.pool->slot; at < end; at += map.owner->stride) {
             u32 key = at + package_.u32_at(at);
             for (u32 left = package_.u32_at(at + 4); left > 1; --left, key += stride) {
                 if (!less(key, key + stride)) return false;
@@ -218,8 +206,8 @@ private:
 
     const image& package_;
     const schema_tables& schema_;
-    list<element_starts> starts_;  ///< By struct id.
-    encoding text_ = encoding::invalid;
+    running_hash& checksum_;
+    object_starts starts_;
     u64 text_used_ = 0;
     list<slot> slots_;
     list<progress> progress_;

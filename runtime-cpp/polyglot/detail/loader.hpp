@@ -16,7 +16,7 @@ inline constexpr u32 checksum = 8, checked_from = 16, version = 16, file_size = 
 
 inline constexpr u32 format_version = 1;
 
-inline failure check_header(const u8* data, std::size_t size, bool trusted) {
+inline failure check_header(const u8* data, std::size_t size) {
     if (size < header::size || std::memcmp(data, "\x89PGLT\r\n\x1a", 8) != 0) {
         return refuse(reason::not_a_package, "this is not a Polyglot package");
     }
@@ -25,9 +25,6 @@ inline failure check_header(const u8* data, std::size_t size, bool trusted) {
     }
     if (size != load<u32>(data + header::file_size) || size > limits::package_size) {
         return refuse(reason::size, "the package is cut short, has bytes added, or is too large");
-    }
-    if (!trusted && xxh64(data + header::checked_from, size - header::checked_from) != load<u64>(data + header::checksum)) {
-        return refuse(reason::checksum, "the package's checksum is wrong: it has changed since it was built");
     }
     return {};
 }
@@ -46,14 +43,11 @@ inline std::string groups_of(const schema_tables& schema) {
     return listed.empty() ? "none" : listed;
 }
 
-/// Reads and checks a package by its own schema: `known` if it has the same bytes, or else one parsed into `foreign`.
-inline failure read_image(const u8* data, std::size_t size, const schema_tables& known, bool trusted,
-                          schema_tables& foreign, image& package) {
-    if (failure failed = check_header(data, size, trusted)) return failed;
-    package.data = data;
-    package.size = static_cast<u32>(size);
+/// All that follows the checksum in the order of reasons. With no checksum to advance, it touches no section.
+inline failure read_body(const schema_tables& known, schema_tables& foreign, running_hash* checksum, image& package) {
+    const u8* data = package.data;
     const u32 schema_size = package.u32_at(header::schema_size);
-    if (schema_size > size - header::size) return damaged("its schema leaves the file");
+    if (schema_size > package.size - header::size) return damaged("its schema leaves the file");
     const std::string_view encoded(object_at<char>(data + header::size), schema_size);
     package.schema = encoded == known.encoded ? &known : &foreign;
     if (const char* fault = package.schema == &known ? nullptr : schema_parser::parse(encoded, foreign)) {
@@ -68,8 +62,22 @@ inline failure read_image(const u8* data, std::size_t size, const schema_tables&
     }
     const u32 directory = static_cast<u32>(align_up(header::size + schema_size, 8));
     if (const char* fault = read_directory(package, directory, package.u32_at(header::section_count))) return damaged(fault);
-    if (const char* fault = trusted ? nullptr : checker(package).check_all()) return damaged(fault);
+    if (const char* fault = checksum ? checker(package, *checksum).check_all() : nullptr) return damaged(fault);
     return {};
+}
+
+/// Reads and checks a package by its own schema: `known` if it has the same bytes, or else one parsed into `foreign`.
+inline failure read_image(const u8* data, std::size_t size, const schema_tables& known, bool trusted,
+                          schema_tables& foreign, image& package) {
+    if (failure failed = check_header(data, size)) return failed;
+    package.data = data;
+    package.size = static_cast<u32>(size);
+    running_hash checksum(data + header::checked_from, size - header::checked_from);
+    failure failed = read_body(known, foreign, trusted ? nullptr : &checksum, package);
+    if (!trusted && checksum.finish() != load<u64>(data + header::checksum)) {
+        return refuse(reason::checksum, "the package's checksum is wrong: it has changed since it was built");
+    }
+    return failed;
 }
 
 /// Reads a package that views of the `known` schema can use in place.

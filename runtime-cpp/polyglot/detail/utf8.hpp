@@ -1,4 +1,4 @@
-// Validates UTF-8 in blocks that compilers turn into vector instructions.
+// Validates UTF-8 without branching on single bytes, many at a time where the compiler has vector types.
 #ifndef POLYGLOT_DETAIL_UTF8_HPP
 #define POLYGLOT_DETAIL_UTF8_HPP
 
@@ -6,48 +6,81 @@
 
 namespace polyglot::detail {
 
-enum class encoding { invalid, ascii, utf8 };
-
 inline constexpr u32 utf8_block = 64;
 
-/// Judges each byte by the three before it, which must be readable.
-inline bool is_utf8_block(const u8* at) noexcept {
-    u8 bad = 0;
-    for (int i = 0; i < int{utf8_block}; ++i) {
-        const u8 byte = at[i], lead = at[i - 1];
-        const bool must_continue = (lead >= 0xC0) | (at[i - 2] >= 0xE0) | (at[i - 3] >= 0xF0);
-        bad |= static_cast<u8>(must_continue ^ ((byte & 0xC0) == 0x80));
-        bad |= static_cast<u8>(((byte & 0xFE) == 0xC0) | (byte > 0xF4));
+#ifdef __GNUC__
+using byte_lanes = signed char __attribute__((vector_size(16)));
+#else
+using byte_lanes = signed char;
+#endif
+
+/// Judges each byte by the three before it, which must be readable. `Lanes` is one signed byte or a vector of them.
+template <class Lanes>
+POLYGLOT_INLINE bool is_utf8_block(const u8* block) noexcept {
+    // With the top bit flipped, signed comparisons order bytes as unsigned ones would.
+    constexpr signed char flip = -0x80, x90 = 0x10, xA0 = 0x20, xC0 = 0x40, xE0 = 0x60, xED = 0x6D, xF0 = 0x70, xF4 = 0x74;
+    decltype((Lanes() < Lanes()) | (Lanes() < Lanes())) bad{};
+    for (const u8* at = block; at != block + utf8_block; at += sizeof(Lanes)) {
+        Lanes raw, lead, second_last, third_last;
+        std::memcpy(&raw, at, sizeof raw);
+        std::memcpy(&lead, at - 1, sizeof raw);
+        std::memcpy(&second_last, at - 2, sizeof raw);
+        std::memcpy(&third_last, at - 3, sizeof raw);
+        lead ^= flip, second_last ^= flip, third_last ^= flip;
+        const auto byte = raw ^ flip;
+        bad |= ((lead >= xC0) | (second_last >= xE0) | (third_last >= xF0)) ^ (raw < -0x40);
+        bad |= ((byte & -2) == xC0) | (byte > xF4);
         // Overlong forms, surrogates, and code points past U+10FFFF.
-        bad |= static_cast<u8>(((lead == 0xE0) & (byte < 0xA0)) | ((lead == 0xF0) & (byte < 0x90)));
-        bad |= static_cast<u8>(((lead == 0xED) & (byte > 0x9F)) | ((lead == 0xF4) & (byte > 0x8F)));
+        bad |= ((lead == xE0) & (byte < xA0)) | ((lead == xF0) & (byte < x90));
+        bad |= ((lead == xED) & (byte >= xA0)) | ((lead == xF4) & (byte >= x90));
     }
-    return !bad;
+    u64 words[(sizeof bad + 7) / 8] = {}, any = 0;
+    std::memcpy(words, &bad, sizeof bad);
+    for (const u64 word : words) any |= word;
+    return !any;
 }
 
-inline bool is_ascii_block(const u8* at) noexcept {
+POLYGLOT_INLINE bool is_ascii_block(const u8* at) noexcept {
     u64 bits = load<u32>(at - 4);
     for (u32 i = 0; i < utf8_block; i += 8) bits |= load<u64>(at + i);
     return !(bits & 0x8080808080808080);
 }
 
-inline encoding encoding_of(const u8* text, u32 size) noexcept {
-    encoding found = encoding::ascii;
-    // The last block always has zeros after the text, which show up a character that is cut short.
-    for (u32 start = 0; start <= size; start += utf8_block) {
-        const u8* at = text + start;
-        u8 padded[4 + utf8_block];
-        if (const u32 left = size - start; start == 0 || left < utf8_block) {
-            const u32 before = start ? 4 : 0;
-            std::memset(padded, 0, sizeof padded);
-            std::memcpy(padded + 4 - before, at - before, before + (left < utf8_block ? left : utf8_block));
-            at = padded + 4;
-        }
-        if (is_ascii_block(at)) continue;
-        if (!is_utf8_block(at)) return encoding::invalid;
-        found = encoding::utf8;
+template <class Lanes>
+POLYGLOT_INLINE bool are_utf8_blocks(const u8* at, const u8* end) noexcept {
+    for (; at != end; at += utf8_block) {
+        if (!is_ascii_block(at) && !is_utf8_block<Lanes>(at)) return false;
     }
-    return found;
+    return true;
+}
+
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__linux__) && defined(__OPTIMIZE__)
+#define POLYGLOT_CHOOSES_AVX2
+__attribute__((target("avx2"))) inline bool are_utf8_blocks_avx2(const u8* at, const u8* end) noexcept {
+    using wide_lanes = signed char __attribute__((vector_size(32)));
+    return are_utf8_blocks<wide_lanes>(at, end);
+}
+#endif
+
+inline bool are_utf8_blocks_widest(const u8* at, const u8* end) noexcept {
+#ifdef POLYGLOT_CHOOSES_AVX2
+    if (__builtin_cpu_supports("avx2")) return are_utf8_blocks_avx2(at, end);
+#endif
+    return are_utf8_blocks<byte_lanes>(at, end);
+}
+
+/// Checks the piece of a text from `start`, a multiple of the block size, up to `stop`, another or the text's size.
+inline bool is_utf8(const u8* text, u32 size, u32 start, u32 stop) noexcept {
+    // The first and last blocks are checked in a copy between zeros, which show up a character that is cut short.
+    const auto is_edge = [&](u32 at) {
+        u8 padded[4 + utf8_block] = {};
+        const u32 before = at ? 4 : 0;
+        std::memcpy(padded + 4 - before, text + at - before, before + (size - at < utf8_block ? size - at : utf8_block));
+        return are_utf8_blocks_widest(padded + 4, padded + sizeof padded);
+    };
+    const u32 whole_from = start ? start : utf8_block, whole_to = stop / utf8_block * utf8_block;
+    return (start || is_edge(0)) && (stop < size || is_edge(whole_to)) &&
+           (whole_from >= whole_to || are_utf8_blocks_widest(text + whole_from, text + whole_to));
 }
 
 }  // namespace polyglot::detail

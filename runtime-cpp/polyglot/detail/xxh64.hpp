@@ -19,31 +19,32 @@ POLYGLOT_INLINE u64 mix(u64 lane, u64 input) noexcept { return rotate<31>(lane +
 
 POLYGLOT_INLINE u64 merge(u64 hash, u64 lane) noexcept { return (hash ^ mix(0, lane)) * prime1 + prime4; }
 
-/// The state after one or more whole stripes of 32 bytes.
-inline u64 stripes(const u8* at, const u8* end) noexcept {
+inline constexpr u32 stripe = 32;
+
+struct lanes {
     u64 a = prime1 + prime2, b = prime2, c = 0, d = 0 - prime1;
-    for (; at != end; at += 32) {
-        a = mix(a, load<u64>(at));
-        b = mix(b, load<u64>(at + 8));
-        c = mix(c, load<u64>(at + 16));
-        d = mix(d, load<u64>(at + 24));
-    }
-    const u64 hash = rotate<1>(a) + rotate<7>(b) + rotate<12>(c) + rotate<18>(d);
-    return merge(merge(merge(merge(hash, a), b), c), d);
-}
 
-}  // namespace xxh
-
-/// Inlined, since most keys are shorter than a stripe.
-POLYGLOT_INLINE u64 xxh64(const void* data, std::size_t size) noexcept {
-    using namespace xxh;
-    const u8* at = bytes_at(data);
-    std::size_t left = size % 32;
-    u64 hash = prime5;
-    if (size >= 32) {
-        hash = stripes(at, at + (size - left));
-        at += size - left;
+    /// Takes whole stripes.
+    void take(const u8* at, const u8* end) noexcept {
+        lanes next = *this;  // A copy stays in registers, since the bytes cannot alias it.
+        for (; at != end; at += stripe) {
+            next.a = mix(next.a, load<u64>(at));
+            next.b = mix(next.b, load<u64>(at + 8));
+            next.c = mix(next.c, load<u64>(at + 16));
+            next.d = mix(next.d, load<u64>(at + 24));
+        }
+        *this = next;
     }
+
+    u64 merged() const noexcept {
+        const u64 hash = rotate<1>(a) + rotate<7>(b) + rotate<12>(c) + rotate<18>(d);
+        return merge(merge(merge(merge(hash, a), b), c), d);
+    }
+};
+
+/// Takes the bytes after the last whole stripe, which start at `at`. `size` counts the whole input.
+POLYGLOT_INLINE u64 finish(u64 hash, const u8* at, std::size_t size) noexcept {
+    std::size_t left = size % stripe;
     hash += size;
     for (; left >= 8; left -= 8, at += 8) hash = rotate<27>(hash ^ mix(0, load<u64>(at))) * prime1 + prime4;
     if (left >= 4) {
@@ -54,6 +55,42 @@ POLYGLOT_INLINE u64 xxh64(const void* data, std::size_t size) noexcept {
     hash = (hash ^ hash >> 33) * prime2;
     hash = (hash ^ hash >> 29) * prime3;
     return hash ^ hash >> 32;
+}
+
+}  // namespace xxh
+
+/// Hashes a buffer a piece at a time, so that other work can use each piece while it is in the cache.
+class running_hash {
+public:
+    running_hash() = default;
+    running_hash(const u8* data, std::size_t size) noexcept : at_(data), size_(size) {}
+
+    /// Takes the whole stripes that end at or before `end`, which is inside the buffer or at its end.
+    void advance_to(const u8* end) noexcept {
+        if (!size_ || end <= at_) return;
+        const std::size_t step = static_cast<std::size_t>(end - at_) / xxh::stripe * xxh::stripe;
+        lanes_.take(at_, at_ + step);
+        at_ += step, done_ += step;
+    }
+
+    u64 finish() noexcept {
+        advance_to(at_ + (size_ - done_));
+        return xxh::finish(done_ ? lanes_.merged() : xxh::prime5, at_, size_);
+    }
+
+private:
+    const u8* at_ = nullptr;
+    std::size_t size_ = 0, done_ = 0;
+    xxh::lanes lanes_;
+};
+
+inline u64 xxh64_of_long(const void* data, std::size_t size) noexcept {
+    return running_hash(bytes_at(data), size).finish();
+}
+
+/// Inlined, since most keys are shorter than a stripe.
+POLYGLOT_INLINE u64 xxh64(const void* data, std::size_t size) noexcept {
+    return size < xxh::stripe ? xxh::finish(xxh::prime5, bytes_at(data), size) : xxh64_of_long(data, size);
 }
 
 }  // namespace polyglot::detail
