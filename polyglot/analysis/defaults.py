@@ -89,13 +89,15 @@ def member_value(scope: Scope, declared: Declared, value: n.Value) -> int:
     if value.owner and scope.find(value.owner) is not declared:
         raise scope.reject(value.owner, f"expected a member of '{enum}'")
     name = value.token.text
+    if value.token.kind == "STRING":
+        raise scope.reject(value.token, f"a member of '{enum}' is written without quotes")
     if member := members.get(name):
         scope.refer(value.token, member.location)
         return member.value
     if declared.incomplete:
         raise RejectedError
     which = "member" if enum in scope.enums else "earlier member"
-    raise scope.reject(value.token, f"'{enum}' has no {which} '{name}'{scope.suggest(name.strip('"'), members)}")
+    raise scope.reject(value.token, f"'{enum}' has no {which} '{name}'{scope.suggest(name, members)}")
 
 
 def _is_blank(type_: t.Type, value: n.Value) -> bool:

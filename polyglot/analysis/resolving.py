@@ -21,6 +21,7 @@ _SYNONYMS = {
 BUILT_IN: dict[str, t.Type] = {str(type_): type_ for type_ in SIMPLE_TYPES}
 BUILT_IN |= {synonym: BUILT_IN[name] for synonym, name in _SYNONYMS.items()}
 
+_C_NAMES = {"sbyte": "i8", "short": "i16", "ushort": "u16", "long": "i64", "ulong": "u64", "decimal": "fixed"}
 _GENERIC = {"map": (2, "map<Key, Value>"), "type": (1, "type<Base>")}
 
 
@@ -54,6 +55,8 @@ def _named(scope: Scope, written: n.TypeName, in_model: bool) -> t.Type:
             if keyword:
                 raise scope.reject(name, f"'{keyword.text}' needs a declared type, and '{name.text}' is built in")
             return built_in
+        if name.text in _C_NAMES:
+            raise scope.reject(name, f"unknown type '{name.text}'; did you mean '{_C_NAMES[name.text]}'?")
         if name.text in _GENERIC:
             raise scope.reject(name, f"this type is written '{_GENERIC[name.text][1]}'")
     if keyword and keyword.kind == "POINTER":

@@ -35,8 +35,8 @@ def load_manifest(path: Path) -> Project:
         written = top.text(key)
         if written and _path(root, written).is_file():
             top.error(key, f"'{written}' is a file, not a folder")
-        # Translations are written before they are read. A misspelt folder of data would build an empty package.
-        elif written and key != "locales" and _path(root, written) != default:
+        # Git keeps no empty folder, so one may be missing. But a misspelt `objects` would build an empty package.
+        elif written and key == "objects" and _path(root, written) != default:
             _existing(top, key, root, written)
         return _path(root, written) if written else default
 

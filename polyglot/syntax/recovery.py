@@ -15,7 +15,11 @@ _HINTS = {
     "#": "; a comment starts with //",
     "*": "; a pointer is written 'ptr Type Name'",
 }
-_FIELD_HINTS = {":": "; a field is written 'Type Name'", "SIZE": "; an array is written 'Type[] Name'"}
+_FIELD_HINTS = {
+    ":": "; a field is written 'Type Name'",
+    "SIZE": "; an array is written 'Type[] Name'",
+    "<": _HINTS["*"],
+}
 
 
 def describe(found: Token, acceptable: Collection[str], in_body: bool) -> Problem:

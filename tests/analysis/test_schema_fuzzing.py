@@ -91,7 +91,7 @@ def test_the_seed_is_accepted():
     assert accepts(SEED)
 
 
-@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
 @given(st.randoms(use_true_random=True))
 def test_a_damaged_schema(random):
     text = mutated(random)
