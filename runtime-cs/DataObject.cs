@@ -39,7 +39,7 @@ namespace Polyglot.Runtime
         /// <summary>Its schema, its struct's id, and the value of every field in declaration order.</summary>
         protected abstract object[] ListFields(out SchemaInfo schema, out int type);
 
-        internal void Fill(ObjectView view, Conversion conversion) => ReadFrom(view.Package, view.At, conversion);
+        internal void Fill(nint at, Conversion conversion) => ReadFrom(conversion.Package, at, conversion);
 
         private StructInfo FieldValues(out object[] values)
         {

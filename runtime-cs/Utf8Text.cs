@@ -33,7 +33,15 @@ namespace Polyglot.Runtime
         public byte[] ToArray() => Span.ToArray();
 
         /// <summary>A new string.</summary>
-        public override string ToString() => _length == 0 ? "" : Encoding.UTF8.GetString(Span);
+        public override string ToString()
+        {
+            if (_length == 0) return "";
+#if NET
+            // The general decoder spends longer on setting out than on a short string.
+            if (Ascii.IsValid(Span)) return string.Create(_length, this, static (chars, text) => Ascii.ToUtf16(text.Span, chars, out _));
+#endif
+            return Encoding.UTF8.GetString(Span);
+        }
 
         /// <inheritdoc/>
         public bool Equals(Utf8Text other) => Span.SequenceEqual(other.Span);

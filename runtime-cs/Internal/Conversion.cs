@@ -19,7 +19,7 @@ namespace Polyglot.Runtime.Internal
         private Dictionary<int, DataObject> _few = new Dictionary<int, DataObject>();
         private Made[] _all;
 
-        /// <summary>Recent strings by address, since a package shares equal ones.</summary>
+        /// <summary>Recent strings by their place, since a package shares equal ones.</summary>
         private CachedString[] _strings;
         private int _stringCount;
 
@@ -30,16 +30,18 @@ namespace Polyglot.Runtime.Internal
         }
 
         /// <summary>The object that a pointer's target becomes. Its fields are set before the conversion ends.</summary>
-        public DataObject Target(ObjectView view)
+        /// <remarks>It touches neither the target nor an object already made, as each would be a cache miss.</remarks>
+        [MethodImpl(Raw.Inline)]
+        public T Target<T, TView>(TView view) where T : DataObject where TView : struct, IView<TView>
         {
-            if (view.IsNull) return null;
-            Section section = _image.ObjectsOf(view.Type);
-            if (!section.Holds(view.At)) return Begin(view);
-            int ordinal = section.Ordinal + (int)((uint)(view.At - section.Start) / (uint)section.Stride);
-            if (_all != null) return _all[ordinal].Object ??= Begin(view);
-            if (!_few.TryGetValue(ordinal, out DataObject made)) _few[ordinal] = made = Begin(view);
-            if (_few.Count > _image.ObjectCount / 32) UseArray();
-            return made;
+            nint at = view.Address;
+            if (at == 0) return null;
+            Family family = view.Family;
+#if NET && !POLYGLOT_VERIFY_READS
+            return Unsafe.As<T>(Target(at, family.First, family.Last));
+#else
+            return (T)Target(at, family.First, family.Last);
+#endif
         }
 
         /// <summary>Text as a string.</summary>
@@ -51,10 +53,12 @@ namespace Polyglot.Runtime.Internal
                 if (++_stringCount < StringsBeforeCache) return text.ToString();
                 _strings = new CachedString[1 << CacheBits];
             }
-            ref CachedString cached = ref _strings[(uint)text.Start * 0x9E3779B1 >> 32 - CacheBits];
-            if (cached.Start != text.Start || cached.Length != text.Length)
-                cached = new CachedString { Start = text.Start, Length = text.Length, Text = text.ToString() };
-            return cached.Text;
+            uint start = (uint)text.Start;
+            ref CachedString cached = ref _strings[start * 0x9E3779B1 >> 32 - CacheBits];
+            if (cached.Start == start && cached.Length == text.Length) return cached.Text;
+            cached.Start = start;
+            cached.Length = text.Length;
+            return cached.Text = text.ToString();
         }
 
         /// <summary>A file, copied once however many fields name it.</summary>
@@ -62,29 +66,27 @@ namespace Polyglot.Runtime.Internal
         {
             if (view.IsNull) return null;
             _resources ??= new Dictionary<nint, Resource>();
-            if (!_resources.TryGetValue(view.At, out Resource made)) _resources[view.At] = made = new Resource(view.Path, view.ToArray());
-            return made;
+            if (_resources.TryGetValue(view.At, out Resource made)) return made;
+            return _resources[view.At] = new Resource(view.Path, view.ToArray());
         }
 
         /// <summary>Numbers, enums or vectors as a list.</summary>
         public static List<T> List<T>(ArrayView<T, Plain<T>> view) where T : unmanaged
         {
-            var list = new List<T>(view.Count);
-#if NET
-            list.AddRange(view.AsSpan());
-#else
-            foreach (T item in view) list.Add(item);
-#endif
-            return list;
+            var result = new ListBuilder<T>(view.Count);
+            foreach (T item in view) result.Add(item);
+            return result.List;
         }
 
+        /// <summary>Converts a view of an object, or of a struct that lies within another.</summary>
         internal DataObject Root(ObjectView view)
         {
-            DataObject root = Target(view);
+            bool isObject = _image.ObjectsOf(view.Type).Holds(view.At);
+            DataObject root = isObject ? Target(view.At, view.Type, view.Type) : Begin(view.At, view.Type);
             while (_unfilled.Count > 0)
             {
                 Unfilled next = _unfilled.Pop();
-                next.Object.Fill(next.View, this);
+                next.Object.Fill(next.At, this);
             }
             return root;
         }
@@ -93,30 +95,44 @@ namespace Polyglot.Runtime.Internal
         internal DataObject[] All()
         {
             if (_all is null) UseArray();
-            var objects = new DataObject[_all.Length];
-            var isNew = new bool[_all.Length];
+            Made[] all = _all;
+            var objects = new DataObject[all.Length];
+            Span<DataObject> fresh = objects;
             for (int number = 0; number < _image.ObjectSections; number++)
             {
                 Section section = _image.Sections[number];
-                for (int ordinal = section.Ordinal; ordinal < section.Ordinal + section.Count; ordinal++)
-                {
-                    isNew[ordinal] = _all[ordinal].Object is null;
-                    objects[ordinal] = _all[ordinal].Object ??= Package.Blank((int)section.Id, this);
-                }
+                for (int i = section.Ordinal, end = i + section.Count; i < end; i++)
+                    if (all[i].Object is null) fresh[i] = all[i].Object = Package.Blank((int)section.Id, this);
             }
             for (int number = 0; number < _image.ObjectSections; number++)
             {
                 Section section = _image.Sections[number];
-                for (int i = 0; i < section.Count; i++)
-                    if (isNew[section.Ordinal + i]) objects[section.Ordinal + i].Fill(new ObjectView(Package, section[i], (int)section.Id), this);
+                for (int i = section.Ordinal, end = i + section.Count; i < end; i++)
+                {
+                    if (fresh[i] is null) fresh[i] = all[i].Object;
+                    else fresh[i].Fill(section[i - section.Ordinal], this);
+                }
             }
             return objects;
         }
 
-        private DataObject Begin(ObjectView view)
+        private DataObject Target(nint at, int firstType, int lastType)
         {
-            DataObject blank = Package.Blank(view.Type, this);
-            _unfilled.Push(new Unfilled { Object = blank, View = view });
+            Section section = _image.SectionAt(at, _image.SectionsBefore[firstType], _image.SectionsBefore[lastType + 1]);
+#if POLYGLOT_VERIFY_READS
+            if (!section.Holds(at)) throw new InvalidOperationException("the target is no object");
+#endif
+            int ordinal = section.Ordinal + (int)((uint)(at - section.Start) / (uint)section.Stride);
+            if (_all != null) return _all[ordinal].Object ??= Begin(at, (int)section.Id);
+            if (!_few.TryGetValue(ordinal, out DataObject made)) _few[ordinal] = made = Begin(at, (int)section.Id);
+            if (_few.Count > _image.ObjectCount / 32) UseArray();
+            return made;
+        }
+
+        private DataObject Begin(nint at, int type)
+        {
+            DataObject blank = Package.Blank(type, this);
+            _unfilled.Push(new Unfilled { Object = blank, At = at });
             return blank;
         }
 
@@ -136,12 +152,12 @@ namespace Polyglot.Runtime.Internal
         private struct Unfilled
         {
             public DataObject Object;
-            public ObjectView View;
+            public nint At;
         }
 
         private struct CachedString
         {
-            public nint Start;
+            public uint Start;
             public int Length;
             public string Text;
         }

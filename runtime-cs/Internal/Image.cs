@@ -2,7 +2,7 @@ namespace Polyglot.Runtime.Internal
 {
     using System;
     using System.Buffers.Binary;
-    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
     using static PackageException;
 
     /// <summary>A package's header, schema and directory, checked. No section is touched.</summary>
@@ -96,15 +96,13 @@ namespace Polyglot.Runtime.Internal
         public Section ObjectsOf(int type) =>
             SectionsBefore[type] == SectionsBefore[type + 1] ? Section.Missing : Sections[SectionsBefore[type]];
 
-        /// <summary>The last of the sections from `first` up to `end` that starts at or before an address, or else the first.</summary>
+        /// <summary>Of the sections from `first` up to `end`, the only one that can hold an address.</summary>
+        [MethodImpl(Raw.Inline)]
         public Section SectionAt(nint at, int first, int end)
         {
-            while (end - first > 1)
-            {
-                int middle = (first + end) / 2;
-                if (Sections[middle].Start <= at) first = middle;
-                else end = middle;
-            }
+            // A mask takes the place of a branch, since the types of pointers' targets cannot be predicted.
+            for (int count = end - first, half = count >> 1; half > 0; count -= half, half = count >> 1)
+                first += half & ~(int)((long)(at - Sections[first + half].Start) >> 63);
             return Sections[first];
         }
 

@@ -75,7 +75,7 @@ namespace Polyglot.Runtime.Internal
         public Utf8Text Read(PackageBase package, nint at) => Raw.Text(package, at);
     }
 
-    /// <summary>What generic code needs to know of a generated view. No member reads the view it is called on.</summary>
+    /// <summary>What generic code needs to know of a generated view.</summary>
     public interface IView<T> where T : struct
     {
         /// <summary>The struct and its subtypes.</summary>
@@ -83,6 +83,9 @@ namespace Polyglot.Runtime.Internal
 
         /// <summary>The size of the struct.</summary>
         int Size { get; }
+
+        /// <summary>Where this view lies, or 0 if it is null.</summary>
+        nint Address { get; }
 
         /// <summary>The view at an address.</summary>
         T At(PackageBase package, nint at);

@@ -49,6 +49,7 @@ class Loader(Struct, frozen=True):
     view: str
     owned: str
     create: str = ""
+    """The builder of a list, or the expression that makes an array."""
     item: str = ""
     key: str = ""
 
@@ -168,7 +169,7 @@ class Spelling:
             case ir.StructType():
                 return f"new {self.owned(type_)}(conversion).ReadFields({view}, conversion)"
             case ir.PointerType():
-                return f"({self.owned(type_)})conversion.Target({view})"
+                return f"conversion.Target<{self.owned(type_)}, {self.view(type_)}>({view})"
             case ir.CurveType():
                 return f"{view}.ToObject()"
             case ir.FileType():
@@ -245,16 +246,16 @@ class Spelling:
         name = f"Load_{self.label(type_)}"
         if name in self.loaders:
             return name
-        forms, create = (self.view(type_), self.owned(type_)), "new(view.Count)"
+        forms = (self.view(type_), self.owned(type_))
         match type_:
             case ir.ArrayType(item):
-                loader = Loader(name, "list", *forms, create, self.load(item, "item"))
+                loader = Loader(name, "list", *forms, f"Internal::ListBuilder<{self.owned(item)}>", self.load(item, "item"))
             case ir.FixedArrayType(item):
                 loader = Loader(name, "array", *forms, self.new_array(item, "view.Count"), self.load(item, "view[i]"))
             case ir.OptionalType(item):
                 loader = Loader(name, "optional", *forms, item=self.load(item, "view.Value"))
             case ir.MapType(key, item):
-                loader = Loader(name, "map", *forms, create, self.load(item, "item.Value"), self.load(key, "item.Key"))
+                loader = Loader(name, "map", *forms, "", self.load(item, "item.Value"), self.load(key, "item.Key"))
             case _:
                 assert_never(type_)
         self.loaders[name] = loader

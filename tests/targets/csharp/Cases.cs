@@ -219,6 +219,7 @@ internal static class Cases
         Weapon glaive = all.OfType<Weapon>().Single(one => one.Id == "glaive");
         True(all.Contains(sword) && glaive.Icon == sword.Icon && glaive.Parts[1] == sword.Parts[0]);
         True(Sword(Shared).ToObject().Icon != sword.Icon && Sword(Schema.Open(GameBytes)).ToObject(converter) != sword);
+        Same(all.Count, Schema.ReadObjects(GameBytes).Count);
         Same(128, sword.Icon.Image.Bytes.Length);
     }
 
