@@ -24,12 +24,12 @@ from polyglot.runtime.slots import Slot, slots_of
 type Words = NDArray[np.uint32]
 
 _BLOCK_BYTES = 2**19
-_BLOCK_ROWS = 2**15
+BLOCK_ROWS = 2**14
 _UNSIGNED = {size: np.dtype(f"<u{size}") for size in (1, 2, 4, 8)}
 _NO_TEXT = Section(Kind.TEXT, 0, 0, 1, 0, 1)
 """Stands in for a missing text section: no span fits in one byte, and the file's first is not zero."""
 _count = np.count_nonzero
-_max, _min, _sum = np.maximum.reduce, np.minimum.reduce, np.add.reduce
+_max, _min, _sum, _or = np.maximum.reduce, np.minimum.reduce, np.add.reduce, np.bitwise_or.reduce
 
 
 class _Fault(Exception):
@@ -61,7 +61,7 @@ class SlotChecker:
         # Where each array's next elements must lie, and how many have been claimed.
         following = np.array([[pool.position if pool else 0] for pool in pools], np.uint32)
         claimed = [0] * plan.arrays
-        step = max(1, min(_BLOCK_ROWS, _BLOCK_BYTES // stride))
+        step = max(1, min(BLOCK_ROWS, _BLOCK_BYTES // stride))
         for first in range(0, section.count, step):
             rows, position = min(step, section.count - first), section.position + first * stride
             try:
@@ -85,14 +85,14 @@ class SlotChecker:
         self, section: Section, plan: Plan, words: Words, elements: Words, following: Words, claimed: list[int]
     ) -> None:
         slots, texts, spans = plan.references, plan.texts, plan.texts + plan.arrays
-        offsets, counts = words[: len(slots)], words[len(slots) :]
-        targets = offsets + elements
+        is_set = words != 0
+        targets, counts, filled = words[: len(slots)], words[len(slots) :], is_set[len(slots) :]
+        targets += elements
         targets += plan.origins
         if spans:
-            filled = counts != 0
             # A filled span with offset 0 aims at itself and fails below, so equal tallies settle the empty ones.
-            if (tally := _count(filled)) != _count(offsets[:spans]):
-                raise _Fault("has an offset that does not fit its count", slots, filled != (offsets[:spans] != 0))
+            if (tally := _count(filled)) != _count(is_set[:spans]):
+                raise _Fault("has an offset that does not fit its count", slots, filled != is_set[:spans])
             wide = np.uint64 if int(_max(counts, None)) * counts.size >> 32 else np.uint32
             totals = _sum(counts, 1, wide).tolist()
             if texts:
@@ -102,7 +102,7 @@ class SlotChecker:
                 _check_arrays(plan, targets[texts:spans], counts[texts:], filled[texts:], following)
                 claimed[:] = map(operator.add, claimed, totals[texts:], strict=True)
         for aim, stretch in plan.aims:
-            wrong = self._misaimed_pointers(section, aim, targets[stretch], offsets[stretch])
+            wrong = self._misaimed_pointers(section, aim, targets[stretch], is_set[stretch])
             if wrong is not None:
                 raise _Fault("does not point at an object of its type", slots[stretch], wrong)
 
@@ -127,12 +127,14 @@ class SlotChecker:
         if _count(terminators):
             raise _Fault("is not followed by a zero byte", slots, terminators)
 
-    def _misaimed_pointers(self, section: Section, aim: Aim, targets: Words, offsets: Words) -> NDArray[Any] | None:
+    def _misaimed_pointers(
+        self, section: Section, aim: Aim, targets: Words, is_set: NDArray[Any]
+    ) -> NDArray[Any] | None:
         if aim.first < 0:
             resources = self.image.section(Kind.RESOURCES)
-            return self.misaimed([resources] if resources else [], targets, offsets != 0)
+            return self.misaimed([resources] if resources else [], targets, is_set)
         # A null pointer aims one byte into itself, where nothing starts, so it fails unless it is passed over.
-        judged = offsets != 0 if aim.nullable else None
+        judged = is_set if aim.nullable else None
         imports = self.image.section(Kind.IMPORTS)
         if imports and section.kind in (Kind.OBJECTS, Kind.POOL):
             rows, within = np.divmod(targets - imports.position, imports.size // imports.count)
@@ -151,23 +153,26 @@ class SlotChecker:
             wrong = np.ones_like(targets) if judged is None else judged
             return wrong if _count(wrong) else None
         first, last = sections[0], sections[-1]
-        size = last.position + last.size - first.position
         targets -= first.position
         if judged is not None:
             targets *= judged
         if first is last:
+            # The stride is a power of two times an odd number. Multiplying by the odd number's inverse takes its
+            # multiples to their quotients, and all else beyond them: a division, at a fraction of the cost.
             stride = first.size // first.count
-            # Dividing by a constant is vectorised, and the remainder is not.
-            wrong = targets // stride
-            wrong *= stride
-            wrong ^= targets
+            unit = stride & -stride
+            size, in_gap = first.count * unit, None
+            if stride != unit:
+                targets *= pow(stride // unit, -1, 2**32)
         else:
             unit, gaps = self._gaps
+            size = last.position + last.size - first.position
             skipped = (first.position - self.objects[0].position) // unit
-            wrong = gaps[skipped:].take(targets // unit, mode="clip")
-            if int(np.bitwise_or.reduce(targets, None)) % unit:
-                wrong = wrong | targets % unit
-        return (wrong != 0) | (targets >= size) if _count(wrong) or _max(targets, None) >= size else None
+            in_gap = gaps[skipped:].take(targets >> unit.bit_length() - 1, mode="clip")
+        if _max(targets, None) < size and not int(_or(targets, None)) % unit and (in_gap is None or not _count(in_gap)):
+            return None
+        wrong = (targets >= size) | (targets % unit != 0)
+        return wrong if in_gap is None else wrong | in_gap
 
     @cached_property
     def _gaps(self) -> tuple[int, NDArray[np.uint8]]:

@@ -13,6 +13,7 @@ from polyglot.runtime.bindings import Bindings, fields_of, struct_of
 from polyglot.runtime.container import Section
 from polyglot.runtime.memory import Memory
 from polyglot.runtime.opening import Source, open_image
+from polyglot.runtime.scanning import NOTHING_AHEAD
 from polyglot.runtime.sequences import ArrayView, ChainView
 from polyglot.runtime.views import View
 
@@ -97,7 +98,7 @@ class Package:
             return None
         memory = self._memory
         view, unpack = memory.views[paths.paths_of(memory).section_at(position).id]
-        return view(memory, position, *unpack(memory.data, position)) if issubclass(view, kind) else None
+        return view(memory, position, NOTHING_AHEAD, *unpack(memory.data, position)) if issubclass(view, kind) else None
 
     def _one[T: View](self, kind: type[T], index_id: int, *key: object) -> T | None:
         return self._view_at(kind, lookups.find_by_key(self._memory, index_id, key))

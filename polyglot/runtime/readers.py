@@ -1,18 +1,16 @@
-"""How each type of value is read from a package. Generated views name one reader and one offset for each field.
-
-These functions are the hot path, so each does its whole job without calling another.
-"""
+"""How each type of value is read from a package. Generated views name one reader and one offset for each field."""
 
 import operator
 import struct
 from collections.abc import Callable
 from enum import Enum, Flag
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from polyglot.ir import Scalar
 from polyglot.runtime import values
 from polyglot.runtime.fixed import Fixed
+from polyglot.runtime.scanning import NOTHING_AHEAD, Gather, Scan
 from polyglot.runtime.sequences import BATCH, ArrayView, MapView, NumberArrayView
 
 if TYPE_CHECKING:
@@ -29,10 +27,17 @@ _unpack_tag = struct.Struct("<H").unpack_from
 class Reader:
     """Reads one type of value at a position, or up to `BATCH` neighbouring ones."""
 
-    __slots__ = ("code", "is_container", "rank", "read", "read_many", "size")
+    __slots__ = ("code", "gather", "is_container", "rank", "read", "read_many", "size")
 
     def __init__(
-        self, size: int, read: Read, read_many: ReadMany | None = None, *, code: str = "", is_container: bool = False
+        self,
+        size: int,
+        read: Read,
+        read_many: ReadMany | None = None,
+        *,
+        gather: Gather | None = None,
+        code: str = "",
+        is_container: bool = False,
     ) -> None:
         def one_by_one(memory: Memory, at: int, count: int) -> tuple[Any, ...]:
             found = []
@@ -45,6 +50,8 @@ class Reader:
         self.size = size
         self.read = read
         self.read_many = read_many or one_by_one
+        self.gather = gather
+        """Reads at many positions, for a scan."""
         self.code = code
         """The `struct` letter of a plain number."""
         self.is_container = is_container
@@ -59,11 +66,13 @@ class Reader:
 class Placed:
     """A field, until its view class turns it into an attribute."""
 
-    __slots__ = ("offset", "reader")
+    __slots__ = ("last_read", "offset", "reader")
 
     def __init__(self, reader: Reader, offset: int) -> None:
         self.reader = reader
         self.offset = offset
+        self.last_read = 0
+        """By the clock of scans."""
 
 
 @cache
@@ -75,18 +84,27 @@ def number(scalar: Scalar) -> Reader:
         scalar.size,
         lambda memory, at: unpack(memory.data, at)[0],
         lambda memory, at, count: unpackers[count](memory.data, at),
+        gather=lambda scan, positions: scan.numbers(positions, scalar.code),
         code=scalar.code,
     )
 
 
 def _converted(stored: Reader, convert: Callable[[Any], Any]) -> Reader:
-    read = stored.read
-    return Reader(stored.size, lambda memory, at: convert(read(memory, at)))
+    read, gather = stored.read, None if stored.is_container else stored.gather
+    return Reader(
+        stored.size,
+        lambda memory, at: convert(read(memory, at)),
+        gather=(lambda scan, positions: map(convert, gather(scan, positions))) if gather else None,
+    )
 
 
-def _components(kind: Callable[..., object], layout: str) -> Reader:
-    unpack = struct.Struct(layout).unpack_from
-    return Reader(struct.calcsize(layout), lambda memory, at: kind(*unpack(memory.data, at)))
+def _components(kind: Callable[..., object], count: int, code: str) -> Reader:
+    unpack, offsets = struct.Struct(f"<{count}{code}").unpack_from, range(0, 4 * count, 4)
+    return Reader(
+        4 * count,
+        lambda memory, at: kind(*unpack(memory.data, at)),
+        gather=lambda scan, positions: map(kind, *(scan.numbers(positions, code, at) for at in offsets), strict=True),
+    )
 
 
 def _read_text(memory: Memory, at: int) -> str:
@@ -113,7 +131,7 @@ def _read_tagged_pointer(memory: Memory, at: int) -> object:
         return None
     at += offset + 1
     view, unpack = memory.views[_unpack_tag(data, at)[0]]
-    return view(memory, at, *unpack(data, at))
+    return view(memory, at, NOTHING_AHEAD, *unpack(data, at))
 
 
 class _Members(dict[int, Enum]):
@@ -137,9 +155,11 @@ def stored_value(member: int, stored: Reader) -> int:
 @cache
 def enum(kind: type[Enum], stored: Reader) -> Reader:
     members, unpack = _Members(kind, stored.size), struct.Struct(f"<{stored.code}").unpack_from
-    if stored.code == "B":
-        return Reader(1, lambda memory, at: members[memory.data[at]])
-    reader = Reader(stored.size, lambda memory, at: members[unpack(memory.data, at)[0]])
+    reader = Reader(
+        stored.size,
+        lambda memory, at: members[unpack(memory.data, at)[0]],
+        gather=lambda scan, positions: [members[value] for value in scan.numbers(positions, stored.code)],
+    )
     reader.rank = lambda member: stored_value(member, stored)
     return reader
 
@@ -150,14 +170,14 @@ def embedded(struct_id: int, size: int) -> Reader:
 
     def read(memory: Memory, at: int) -> object:
         view, unpack = memory.views[struct_id]
-        return view(memory, at, *unpack(memory.data, at))
+        return view(memory, at, NOTHING_AHEAD, *unpack(memory.data, at))
 
     def read_many(memory: Memory, at: int, count: int) -> tuple[Any, ...]:
         view, unpack = memory.views[struct_id]
         data = memory.data
-        return tuple([view(memory, at, *unpack(data, at)) for at in range(at, at + count * size, size)])
+        return tuple([view(memory, at, NOTHING_AHEAD, *unpack(data, at)) for at in range(at, at + count * size, size)])
 
-    return Reader(size, read, read_many)
+    return Reader(size, read, read_many, gather=partial(Scan.structs, struct_id=struct_id))
 
 
 @cache
@@ -171,9 +191,9 @@ def pointer(struct_id: int) -> Reader:
             return None
         at += offset + 1
         view, unpack = memory.views[struct_id]
-        return view(memory, at, *unpack(data, at))
+        return view(memory, at, NOTHING_AHEAD, *unpack(data, at))
 
-    return Reader(4, read)
+    return Reader(4, read, gather=partial(Scan.pointers, struct_id=struct_id))
 
 
 def _long_form(item: Reader) -> tuple[int, type[ArrayView[Any]]]:
@@ -191,7 +211,8 @@ def array(item: Reader) -> Reader:
             return lazy_form(memory, at + offset, count, item)
         return read_many(memory, at + offset, count) if count else ()
 
-    return Reader(8, read, is_container=True)
+    gather = partial(Scan.arrays, gather=item.gather, item_size=item.size) if item.gather and most else None
+    return Reader(8, read, gather=gather, is_container=True)
 
 
 @cache
@@ -209,7 +230,10 @@ def optional(item: Reader, size: int) -> Reader:
     """A value, then the flag that says whether it counts."""
     read, flag = item.read, item.size
     return Reader(
-        size, lambda memory, at: read(memory, at) if memory.data[at + flag] else None, is_container=item.is_container
+        size,
+        lambda memory, at: read(memory, at) if memory.data[at + flag] else None,
+        gather=partial(Scan.optionals, gather=item.gather, flag=flag) if item.gather else None,
+        is_container=item.is_container,
     )
 
 
@@ -249,20 +273,20 @@ U64 = number(Scalar.U64)
 F32 = number(Scalar.F32)
 F64 = number(Scalar.F64)
 FIXED = _converted(I64, Fixed.from_millionths)
-TEXT = Reader(8, _read_text)
+TEXT = Reader(8, _read_text, gather=Scan.texts)
 NAME = _converted(TEXT, values.Name)
 BYTES = Reader(8, _read_bytes)
 BIGINT = _converted(BYTES, lambda data: int.from_bytes(data, "little", signed=True))
-VEC2 = _components(values.Vec2, "<2f")
-VEC3 = _components(values.Vec3, "<3f")
-VEC4 = _components(values.Vec4, "<4f")
-IVEC2 = _components(values.IVec2, "<2i")
-IVEC3 = _components(values.IVec3, "<3i")
-QUAT = _components(values.Quat, "<4f")
-COLOR = _components(values.Color, "<4f")
-CURVE = _converted(array(_components(values.CurveKey, "<4f")), values.Curve)
+VEC2 = _components(values.Vec2, 2, "f")
+VEC3 = _components(values.Vec3, 3, "f")
+VEC4 = _components(values.Vec4, 4, "f")
+IVEC2 = _components(values.IVec2, 2, "i")
+IVEC3 = _components(values.IVec3, 3, "i")
+QUAT = _components(values.Quat, 4, "f")
+COLOR = _components(values.Color, 4, "f")
+CURVE = _converted(array(_components(values.CurveKey, 4, "f")), values.Curve)
 SUBTYPE = Reader(2, lambda memory, at: memory.views[_unpack_tag(memory.data, at)[0]][0])
-TAGGED_POINTER = Reader(4, _read_tagged_pointer)
+TAGGED_POINTER = Reader(4, _read_tagged_pointer, gather=partial(Scan.pointers, struct_id=None))
 """A pointer whose target says what type it is."""
 TARGET = Reader(4, _read_target)
 """The position that a pointer aims at, or 0."""

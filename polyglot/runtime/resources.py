@@ -2,6 +2,7 @@
 
 from polyglot.runtime import readers
 from polyglot.runtime.objects import Object
+from polyglot.runtime.scanning import NOTHING_AHEAD
 from polyglot.runtime.views import Field, View
 lazy from polyglot.runtime import owning
 
@@ -24,5 +25,5 @@ class ResourceView(View):
 
 
 FILE = readers.Reader(
-    4, lambda memory, at: ResourceView(memory, to) if (to := readers.TARGET.read(memory, at)) else None
+    4, lambda memory, at: ResourceView(memory, to, NOTHING_AHEAD) if (to := readers.TARGET.read(memory, at)) else None
 )

@@ -3,12 +3,14 @@
 import operator
 import reprlib
 from bisect import bisect_left, bisect_right
-from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from polyglot.runtime.scanning import Gather, Scan
 
 if TYPE_CHECKING:
     from polyglot.runtime.memory import Memory
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 BATCH = 16
 """So many elements cost less to read at once than one by one. An array no longer than this is read as a tuple."""
+_WORTH_A_SCAN = 96
+_SCAN_STEP = 512
 
 
 class _LazyTuple[T](Sequence[T]):
@@ -71,7 +75,17 @@ class ArrayView[T](_LazyTuple[T]):
     def __iter__(self) -> Iterator[T]:
         if self._stride != self._item.size:
             return map(self._element, range(self._count))
+        if self._count >= _WORTH_A_SCAN and self._item.gather and not self._item.is_container:
+            return chain.from_iterable(self._scan(self._item.gather))
         return chain.from_iterable(map(self._batch, range(0, self._count, BATCH)))
+
+    def _scan(self, gather: Gather) -> Iterator[Iterable[T]]:
+        """What the loop reads of the first few elements tells the scan what to read ahead."""
+        scan, stride = Scan(self._memory), self._stride
+        yield self._batch(0)
+        end, step = self._at + self._count * stride, _SCAN_STEP * stride
+        for start in range(self._at + BATCH * stride, end, step):
+            yield gather(scan, np.arange(start, min(start + step, end), stride, dtype=np.int64))
 
     def _batch(self, first: int) -> tuple[T, ...]:
         return self._item.read_many(self._memory, self._at + first * self._stride, min(BATCH, self._count - first))

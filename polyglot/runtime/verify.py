@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from polyglot import ir
 from polyglot.ir import limits
 from polyglot.runtime.check_plans import Plan, make_plan, plan_of
-from polyglot.runtime.check_slots import SlotChecker
+from polyglot.runtime.check_slots import BLOCK_ROWS, SlotChecker
 from polyglot.runtime.container import HASH_TAIL, Kind, Section
 from polyglot.runtime.image import Image, damaged
 from polyglot.runtime.slots import Entry, Slot
 
 _TEXT_BLOCK = 2**16
-_KEY_BLOCK = 2**15
 _FIXED_PLANS: dict[int, Plan] = {
     kind: make_plan(ir.Schema(), [Slot(8 * number, ir.STRING, name) for number, name in enumerate(texts)])
     for kind, texts in {Kind.PATHS: ["path"], Kind.RUNS: ["prefix"], Kind.IMPORTS: ["path", "package"]}.items()
@@ -96,9 +95,9 @@ def _check_key_order(checker: SlotChecker, number: int, key: ir.Type) -> None:
         settled |= keys[:-1] < keys[1:]
     else:
         starts, sizes = _targets(image, pool, 0, origin=0), image.values(pool, 4, np.uint32)
-        for first in range(0, len(settled), _KEY_BLOCK):
-            rows = slice(first, first + _KEY_BLOCK + 1)
-            _settle_text(image, starts[rows], sizes[rows], settled[first : first + _KEY_BLOCK], key != ir.STRING)
+        for first in range(0, len(settled), BLOCK_ROWS):
+            rows = slice(first, first + BLOCK_ROWS + 1)
+            _settle_text(image, starts[rows], sizes[rows], settled[first : first + BLOCK_ROWS], key != ir.STRING)
     if not settled.all():
         checker.refuse(number, int(settled.argmin()) + 1, "key", "is not above the key before it")
 
@@ -182,9 +181,15 @@ def _verify_indexes(checker: SlotChecker) -> None:
             filled = _check_tags(checker, number, sum(one.count for one in covered))
         else:
             continue
-        wrong = checker.misaimed(covered, _targets(image, section, 0), filled)
-        if wrong is not None:
-            checker.refuse(number, int(wrong.argmax()), "", "does not point at an element that it covers")
+        offsets = image.values(section, 0, np.uint32)
+        steps = np.arange(1, 4 * min(BLOCK_ROWS, section.count), 4, dtype=np.uint32)
+        for first in range(0, section.count, BLOCK_ROWS):
+            rows = slice(first, first + BLOCK_ROWS)
+            targets = offsets[rows] + (section.position + 4 * first)
+            targets += steps[: len(targets)]
+            wrong = checker.misaimed(covered, targets, None if filled is None else filled[rows])
+            if wrong is not None:
+                checker.refuse(number, first + int(wrong.argmax()), "", "does not point at an element that it covers")
 
 
 def _covered(checker: SlotChecker, index_id: int) -> Sequence[Section]:

@@ -1,15 +1,15 @@
 """The base of generated views, which read a package in place."""
 
 import struct
-from collections.abc import Callable
-from operator import itemgetter
-from types import FunctionType
+from collections.abc import Callable, Sequence
+from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar, Never, NoReturn, Protocol, Self
 from warnings import deprecated
 
 import msgspec
 
 from polyglot.runtime.readers import Placed
+from polyglot.runtime.scanning import CLOCK, NOTHING_AHEAD
 lazy from polyglot.runtime import describing, owning
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _MAX_PREFETCHED = 24
 """Bounds what it costs to make a view of a wide struct."""
+_MAX_AHEAD = len(NOTHING_AHEAD) - 1
+"""Properties past this many share the last place, which is never filled."""
 
 
 class Field[T](Protocol):
@@ -34,45 +36,61 @@ class DeprecatedField[T](Protocol):
     def __set__(self, view: View, value: Never, /) -> None: ...
 
 
-def _property(field: Placed) -> property:
-    read, offset = field.reader.read, field.offset
-
+def _getter(field: Placed, place: int) -> Callable[[View], object]:
     def get(view: View) -> object:
-        return read(view._memory, view._at + offset)
+        value = view._ahead[place]
+        if value is ...:
+            field.last_read = CLOCK.now
+            return field.reader.read(view._memory, view._at + field.offset)
+        return value
 
-    # The interpreter specialises code for the classes that it meets, which only pays if each field has its own copy.
-    return property(FunctionType(get.__code__.replace(), get.__globals__, closure=get.__closure__))
+    return get
+
+
+def _property(field: Placed, place: int) -> property:
+    """The interpreter tunes code to the class that it meets, so each field gets a copy of the getter's.
+
+    It only inlines a function that a `def` made, which is why the copy is put into one of `_getter`.
+    """
+    outer = _getter.__code__
+    constants = tuple([one.replace() if type(one) is CodeType else one for one in outer.co_consts])
+    return property(FunctionType(outer.replace(co_consts=constants), globals())(field, place))
 
 
 class _ViewMeta(msgspec.StructMeta):
     """Turns a class's declared fields into attributes.
 
-    One `struct` call fetches a view's plain numbers into slots when it is made, for a fifth of what a property
-    costs for each. Every other field is a property that reads the package when it is asked for.
+    One `struct` call fetches a view's plain numbers into slots when it is made, which costs far less than a property
+    for each. Every other field is a property that reads the package when it is asked for.
     """
 
     def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> _ViewMeta:
         declared = {attribute: field for attribute, field in namespace.items() if type(field) is Placed}
-        layout, end, count = getattr(bases[0], "_prefetch", ("<", 0, 0))
-        numbers = [(field.offset, attribute) for attribute, field in declared.items() if field.reader.code]
+        numbers, properties = (list(getattr(bases[0], kind, ())) for kind in ("_numbers", "_properties"))
         slots = {}
-        for offset, attribute in sorted(numbers, key=itemgetter(0))[: _MAX_PREFETCHED - count]:
-            reader = namespace.pop(attribute).reader
-            layout += f"{offset - end}x{reader.code}"
-            end = offset + reader.size
-            slots[attribute] = object
-        namespace |= {attribute: _property(field) for attribute, field in declared.items() if attribute not in slots}
+        for attribute, field in sorted(declared.items(), key=lambda item: item[1].offset):
+            if field.reader.code and len(numbers) < _MAX_PREFETCHED:
+                del namespace[attribute]
+                slots[attribute] = object
+                numbers.append(field)
+            else:
+                namespace[attribute] = _property(field, min(len(properties), _MAX_AHEAD))
+                properties.append(field)
         namespace.pop("__annotate_func__", None)
-        namespace["__annotations__"] = slots
-        namespace["__match_args__"] = ()
-        namespace["_prefetch"] = (layout, end, count + len(slots))
-        namespace["_attributes"] = (*getattr(bases[0], "_attributes", ()), *declared)
+        namespace.update(
+            __annotations__=slots,
+            __match_args__=(),
+            _numbers=numbers,
+            _properties=properties[:_MAX_AHEAD],
+            _attributes=(*getattr(bases[0], "_attributes", ()), *declared),
+        )
         return super().__new__(mcs, name, bases, namespace, **options)
 
 
 class _Place(msgspec.Struct, frozen=True, gc=False):
     _memory: Memory
     _at: int
+    _ahead: Sequence[object]
 
 
 if TYPE_CHECKING:
@@ -80,8 +98,9 @@ if TYPE_CHECKING:
     class _Base:
         _memory: Memory
         _at: int
+        _ahead: Sequence[object]
 
-        def __init__(self, memory: Memory, at: int, /, *prefetched: object) -> None: ...
+        def __init__(self, memory: Memory, at: int, ahead: Sequence[object], /, *numbers: object) -> None: ...
 
 else:
     _Base = _ViewMeta("_Base", (_Place,), {})
@@ -93,8 +112,10 @@ class View(_Base):
     _bindings: ClassVar[Bindings]
     _id: ClassVar[int]
     _attributes: ClassVar[tuple[str, ...]]
-    _prefetch: ClassVar[tuple[str, int, int]]
-    """The `struct` format of the numbers that it holds, where they end, and how many they are."""
+    _numbers: ClassVar[Sequence[Placed]]
+    """The fields that are slots, in order of offset."""
+    _properties: ClassVar[Sequence[Placed]]
+    """The fields that have a place in `_ahead`."""
 
     def to_object(self) -> Object:
         """A mutable copy of this and all that it points at. Use a `Converter` to share targets among several."""
@@ -106,7 +127,11 @@ class View(_Base):
 
     @classmethod
     def _unpacker(cls) -> Callable[..., tuple[Any, ...]]:
-        return struct.Struct(cls._prefetch[0]).unpack_from
+        layout, end = "<", 0
+        for field in cls._numbers:
+            layout += f"{field.offset - end}x{field.reader.code}"
+            end = field.offset + field.reader.size
+        return struct.Struct(layout).unpack_from
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, View):

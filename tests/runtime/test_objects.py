@@ -76,6 +76,8 @@ def test_cycles():
     for twin in (copy.deepcopy(ping), pickle.loads(pickle.dumps(ping))):
         assert twin.pong.ping is twin is not ping
         assert twin == ping
+    twin.pong.ping = every.Ping(pong=None)
+    assert twin != ping
     assert repr(ping) == "Ping(pong=Pong(ping=Ping(pong=Pong(...))))"
     assert repr(view) == "PingView('loops/ping', pong=<PongView 'loops/pong'>)"
     assert list(every.walk(view)) == [view, view.pong]
@@ -92,9 +94,7 @@ def test_a_chain_of_a_million_pointers():
     twin = copy.deepcopy(first)
     assert twin == first
     assert len(repr(first)) < 100
-    *_, last = sample.walk(twin)
-    last.next = sample.Link()
-    assert twin != first
+    assert sum(1 for _ in sample.walk(twin)) == count
 
 
 def test_structs_nested_as_deeply_as_a_package_allows():

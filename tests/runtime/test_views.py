@@ -180,3 +180,57 @@ def test_a_missing_file(game, tmp_path):
     with pytest.raises(PackageError, match=r"absent\.pkg") as caught:
         game.open(tmp_path / "absent.pkg")
     assert caught.value.reason is Reason.IO
+
+
+def test_a_long_loop_reads_what_single_reads_do():
+    schema = """
+    flags Bits { A, B }
+    Part { string Label\n Bits Bits\n f32 Mass\n ptr Row Owner }
+    Leaf { u8 Value }
+    Row rtti
+    {
+        [key] string Id
+        name Tag
+        fixed? Price
+        vec2 Pos
+        Part Main
+        Part[] Parts
+        i16[] Numbers
+        string?[] Words
+        ptr Row Next
+        ptr[] Leaf Leaves
+        map<u8, u8> Map
+    }
+    SubRow : Row { string Extra }
+    """
+    rows = [
+        {
+            "Id": f"r{n}",
+            "Tag": "É" * (n % 3),
+            "Price": n if n % 2 else None,
+            "Pos": [n, 0.5],
+            "Main": {
+                "Label": f"é{n}" + "\0" * (n == 300),
+                "Bits": ["A", "B"][: n % 3],
+                "Mass": n,
+                "Owner": "sub" if n % 5 else None,
+            },
+            "Parts": [{"Label": str(part), "Owner": f"r{part}"} for part in range(n % 4)],
+            "Numbers": list(range(200 if n == 90 else n % 20)),
+            "Words": [None, "", f"w{n}"][: n % 4],
+            "Next": ("sub", f"r{n % 299}", None)[n % 3],
+            "Leaves": ["leaf", None][: n % 3] if n < 500 else [],
+            "Map": {n % 9: 1},
+        }
+        for n in range(600)
+    ]
+    objects = {"sub": ("SubRow", {"Id": "sub"}), "leaf": ("Leaf", {"Value": 3})}
+    sample, data = built_from(schema, objects, {"Row": rows})
+    views = sample.open(data).all(sample.RowView)
+
+    def values(view):
+        found = []
+        sample.visit(view, lambda owner, field, value: found.append(value))
+        return found
+
+    assert [values(view) for view in views] == [values(views[row]) for row in range(601)]
