@@ -1,6 +1,7 @@
 """Keeps what is slow to make, under a name that follows from all that it was made of."""
 
 import shutil
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -13,6 +14,8 @@ type Ingredient = str | bytes | Path
 """A path stands for the content of that file, or of the files below that folder."""
 
 _VERSIONS_KEPT = 3
+_GRACE_SECONDS = 1800
+"""Another run may still be using a version that is younger than this."""
 
 
 def digest(ingredients: Iterable[Ingredient]) -> str:
@@ -41,6 +44,7 @@ def cached(name: str, ingredients: Iterable[Ingredient], make: Callable[[Path], 
             make(folder)
         complete.touch()
         for stale in sorted(shelf.glob("*.complete"), key=lambda mark: mark.stat().st_mtime)[:-_VERSIONS_KEPT]:
-            stale.unlink()
-            shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
+            if time.time() - stale.stat().st_mtime > _GRACE_SECONDS:
+                stale.unlink()
+                shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
     return folder

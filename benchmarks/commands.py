@@ -15,6 +15,7 @@ from benchmarks.processes import BenchmarkError, run
 from benchmarks.timing import OURS
 from benchmarks.workload import POLYGLOT
 from benchmarks.workloads import write_workload
+from polyglot.files import user_cache
 
 _SAMPLE_SECONDS = 0.002
 
@@ -27,7 +28,9 @@ class Sandbox:
         self.out = folder / "out"
         self.peer_out = folder / "peer-out"
         self._cache = folder / "cache"
-        self._environment = os.environ | {"POLYGLOT_CACHE": str(self._cache)}
+        # An installed copy has its bytecode, whatever this shell says about writing it.
+        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(user_cache("bench") / "bytecode")}
+        self._environment = os.environ | bytecode | {"POLYGLOT_CACHE": str(self._cache)}
         self._cache.mkdir()
         write_workload("ten-objects", folder / "primer", seed=0)
 

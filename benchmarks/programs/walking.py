@@ -36,6 +36,9 @@ class Spelling:
         """Adds every field of `row` to the checksum. `spell` gives this side's name for a struct."""
         return self._row(table, spell, self._read)
 
+    def read_members(self, members: Sequence[Member]) -> str:
+        return "\n".join(line for member in members for line in self._read(member, "row"))
+
     def follow(self, table: Table, spell: Callable[[str], str] = str) -> str:
         """Adds a field of all that `row` points at."""
         return self._row(table, spell, self._follow)
