@@ -14,7 +14,12 @@ from polyglot.sources.tables.grid import Cell, Unusable, text_of
 from polyglot.sources.tables.numerals import EXACT_DIGITS, TRUTHS, Numerals
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,19}")
-_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:[eE](?:-[0-9]{1,2}|\+?0?[0-9]))?")
+_DECIMAL = re.compile(
+    r"[-−]?(?:(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:[eE](?:-[0-9]{1,2}|\+?0?[0-9]))?"
+    r"|[1-9][0-9]{0,2}(?:[.,\xa0\u202f][0-9]{3})+[.,][0-9]{1,2}|[1-9][0-9]{0,2}(?:[\xa0\u202f][0-9]{3})+)"
+)
+"""Narrower than what a number field reads: `007`, `+46` and `555 123` are more likely codes."""
+_SPELLINGS = str.maketrans("−", "-", "\xa0\u202f")
 _MEMBER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,40}")
 _KEY = re.compile(r"\w(?:[\w .-]{0,100}\w)?")
 _KEY_NAMES = ("id", "key", "identifier", "code")
@@ -72,8 +77,9 @@ def _looks_numeric(cell: Cell) -> bool:
 def number_type(cells: Sequence[Cell], numerals: Numerals) -> str:
     """`string` if no type of number holds them all exactly."""
     usable = [cell.strip() if isinstance(cell, str) else cell for cell in cells if isinstance(cell, str | float)]
-    if usable and all(_INTEGER.fullmatch(text_of(cell)) for cell in usable):
-        numbers = [int(text_of(cell)) for cell in usable]
+    texts = [text_of(cell).translate(_SPELLINGS) for cell in usable]
+    if texts and all(map(_INTEGER.fullmatch, texts)):
+        numbers = list(map(int, texts))
         fitting = (one for one in _INTEGERS if one.limits[0] <= min(numbers) and max(numbers) <= one.limits[1])
         return str(next(fitting, "string"))
     for cell in usable:

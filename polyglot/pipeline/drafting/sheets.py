@@ -1,5 +1,6 @@
 """Finds the header and the data of a table that has no schema yet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from polyglot.runtime.columns import Items
 from polyglot.sources.names import fold
 from polyglot.sources.tables.delimited import read_delimited
 from polyglot.sources.tables.formats import is_workbook
-from polyglot.sources.tables.grid import Cell, Date, Grid, cells_at, column_letters, is_blank
+from polyglot.sources.tables.grid import Cell, Date, Grid, cells_at, column_letters, is_blank, text_of
 from polyglot.sources.tables.rows import data_rows, header_names, is_marked
 lazy from polyglot.sources.tables.workbook import Workbook
 
@@ -68,8 +69,10 @@ def find_header(rows: Sequence[Sequence[Cell]]) -> tuple[int, float]:
     filled = {position: cells for position, cells in filled.items() if cells}
     width = max((len(cells) for cells in filled.values() if not is_marked(cells[0])), default=0)
     for position, cells in filled.items():
-        is_title = 2 * len(cells) <= width or len(set(cells)) == 1 < width
-        is_comment = is_marked(cells[0]) and (len(cells) < width or cells[0] != "#")
+        is_title = 2 * len(set(cells)) <= width or len(set(cells)) == 1 < width
+        # Headers such as `#` and `#id` start no comment.
+        is_comment = is_marked(cells[0]) and not re.fullmatch(r"#\w*", text_of(cells[0]))
+        is_title = is_title or (is_marked(cells[0]) and len(cells) == 1)
         if not is_title and not is_comment:
             lengths = [len(rows[other]) for other, own in filled.items() if not is_marked(own[0]) or other == position]
             evenness = lengths.count(len(rows[position])) / len(lengths)
@@ -83,9 +86,12 @@ def _sheet(file: Path, grid: Grid, header: int, report: Report) -> Sheet:
     read = [
         column
         for column, (name, cells) in enumerate(zip(headers, grid.columns, strict=True))
-        if (name == "#" or not name.startswith("#"))
+        if (name == "#" or not column or not name.startswith("#"))
         and (name or any(not is_blank(cell) and not is_marked(cell) for cell in cells.distinct[1:]))
     ]
+    if numbers := [column for column in read if re.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?", headers[column])]:
+        message = "this row is taken as the headers, but holds a number; if it is data, put headers above it"
+        report.warning(message, *grid.locate(header, numbers[0]))
     names = [name or "?" * (column in read) for column, name in enumerate(headers)]
     rows = data_rows(grid, header, names, read, report, text_first=True)
     sheet, fields = (

@@ -14,6 +14,7 @@ lazy from _csv import Reader
 from msgspec import Struct
 
 from polyglot.diagnostics import Location, fail
+from polyglot.sources.locating import not_utf8
 from polyglot.sources.tables.grid import TOP_ROWS, Grid, HeaderFinder, columns_of
 
 _SEPARATORS = ",;\t|"
@@ -50,9 +51,7 @@ def decoded(data: bytes, file: str, advice: str) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode()
-        place = Location(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
-        fail(f"this file is not UTF-8; {advice}", place)
+        fail(f"this file is not UTF-8; {advice}", not_utf8(file, error).location)
     if "\0" in text[:2]:
         fail(f"this file is not UTF-8; {advice}", Location(file, 1, 1))
     return text

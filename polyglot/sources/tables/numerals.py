@@ -46,6 +46,11 @@ class Numerals:
         """Whether a comma between digits may be a decimal mark, and so a point a thousands separator."""
         return "," in self._marks or (self._separator == ";" and not self._marks)
 
+    @cached_property
+    def trusts_points(self) -> bool:
+        """Whether `1.500` is 1.5. In a workbook it is text, so the spreadsheet itself did not take it for that."""
+        return not self.may_use_commas and (self._separator is not None or "." in self._marks)
+
     def number(self, cell: str | float, *, whole: bool) -> Loose:
         """What is no number is returned as it is, for the converter to judge. `whole` is for an integer field."""
         if isinstance(cell, float):
@@ -69,7 +74,7 @@ class Numerals:
 
     def _is_decimal_mark(self, mark: str, whole: bool) -> bool:
         if mark == ".":
-            return not self.may_use_commas and not whole
+            return self.trusts_points and not whole
         return not whole and self.may_use_commas and "." not in self._marks and self._separator != ","
 
 

@@ -42,7 +42,7 @@ def quick_column(type_: ir.Type, cells: Sequence[Cell], reader: CellReader) -> C
         case ir.ScalarType(scalar) if scalar.is_integer and _WHOLE.fullmatch(joined):
             return _stored(scalar, np.fromiter(map(int, texts), np.int64, len(texts)))
         case ir.ScalarType(scalar) if scalar.is_float and _REAL.fullmatch(joined):
-            if "." not in joined or not reader.numerals.may_use_commas:
+            if "." not in joined or reader.numerals.trusts_points:
                 return _stored(scalar, np.fromiter(map(float, texts), np.float64, len(texts)))
     return None
 

@@ -1,5 +1,6 @@
 """Tells a table's data from its titles, comments and blank rows."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,7 @@ from polyglot.sources.tables.cells import SAVED_ERROR
 from polyglot.sources.tables.grid import Cell, Grid, Unusable, cells_at, column_letters, is_blank, text_of
 
 _DATA_WITH_HASH = re.compile(r"#(?:[0-9]|(?:[0-9a-fA-F]{2}){3,4}\s*(?:[,;|]|$))")
+_TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum|summe|summa|gesamt|totale|totaal|итого|合计|合計):?", re.IGNORECASE)
 _MOST_STRAYS_IN_A_COLUMN = 100
 
 
@@ -41,7 +43,7 @@ def data_rows(
     rows = grid.filled_rows(read, rows)
     if text_first and len(marked):
         _warn_of_full_comments(grid, first, read, marked, rows, report)
-    return _without_repeated_header(grid, header, read, rows, report)
+    return _without_repeated_header(grid, header, read, _without_footer(grid, read, rows, report), report)
 
 
 def is_marked(cell: Cell) -> bool:
@@ -98,6 +100,30 @@ def _warn_of_full_comments(
                 "start it with ## if it is a comment, or put another column first if it is not",
                 *grid.locate(row, first),
             )
+
+
+def _without_footer(grid: Grid, read: Sequence[int], rows: Integers, report: Report) -> Integers:
+    """The last row may close a Markdown code block that the table was copied from, or add up the others."""
+    if not len(rows):
+        return rows
+    texts = [text_of(cell).strip() for cell in grid.row(rows[-1])]
+    if "".join(texts) == "```":
+        return rows[:-1]
+    label = next((column for column in read if _TOTAL.fullmatch(texts[column])), None)
+    if label is None or len(rows) < 3 or not any(_ends_in_sum(grid, column, rows) for column in read):
+        return rows
+    grid.error(report, "this row adds up the others; start it with ## so that it is no object", int(rows[-1]), label)
+    return rows[:-1]
+
+
+def _ends_in_sum(grid: Grid, column: int, rows: Integers) -> bool:
+    try:
+        *others, last = (
+            float(text_of(cell).replace(",", ".") or 0) for cell in grid.columns[column].take(rows).tolist()
+        )
+    except ValueError:
+        return False
+    return sum(map(bool, others)) > 1 and math.isclose(sum(others), last)
 
 
 def _without_repeated_header(grid: Grid, header: int, read: Sequence[int], rows: Integers, report: Report) -> Integers:

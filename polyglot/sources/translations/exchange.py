@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from polyglot.diagnostics import Location, Report, fail
+from polyglot.diagnostics import InputError, Location, Report, fail
+from polyglot.sources.locating import not_utf8
 from polyglot.sources.translations.catalog import Translation
 from polyglot.sources.translations.units import Unit
 
@@ -15,8 +16,9 @@ PO_SUFFIXES = (".po", ".pot")
 XLIFF_SUFFIXES = (".xlf", ".xliff")
 
 _XLIFF = "urn:oasis:names:tc:xliff:document:1.2"
+_XLIFF_FILE = "loctext"
 _EMPTY_XLIFF = (
-    f'<xliff xmlns="{_XLIFF}" version="1.2"><file original="loctext" datatype="plaintext"><body/></file></xliff>'
+    f'<xliff xmlns="{_XLIFF}" version="1.2"><file original="{_XLIFF_FILE}" datatype="plaintext"><body/></file></xliff>'
 )
 _PO_HEADER = """\
 msgid ""
@@ -83,7 +85,7 @@ def xliff_bytes(entries: Mapping[Unit, Translation], source_locale: str, locale:
     store.setsourcelanguage(source_locale)
     store.settargetlanguage(locale)
     for unit, entry in entries.items():
-        one = store.addsourceunit(as_in_xml(unit.source))
+        one = store.addsourceunit(as_in_xml(unit.source), _XLIFF_FILE)
         one.xmlelement.set("id", as_in_xml(unit.context))
         if entry.text:
             one.target = as_in_xml(entry.text)
@@ -107,11 +109,15 @@ def _parsed(path: Path) -> Any:
     kind = "XLIFF 1.2" if is_xliff(path) else "PO"
     store = _stores()[is_xliff(path)]
     try:
-        return store.parsestring(path.read_bytes())
+        data = path.read_bytes()
+        if not is_xliff(path):
+            # The toolkit would read other bytes as Latin-1, and say nothing.
+            data.decode("utf-8-sig")
+        return store.parsestring(data)
     except OSError as error:
         fail(f"cannot read this file: {error.strerror}", Location(str(path)))
-    except UnicodeError:
-        fail("this file is not in the encoding that it declares; save it as UTF-8", Location(str(path)))
+    except UnicodeDecodeError as error:
+        raise InputError([not_utf8(str(path), error)]) from None
     except (ValueError, SyntaxError, LookupError, StopIteration, AssertionError) as error:
         line = re.search(r"line ([0-9]+)", str(error))
         cause = f": {error}" if str(error) else ""
