@@ -21,6 +21,7 @@ from polyglot.pipeline.generating import generate
 from polyglot.project.loading import load_project, load_schema
 from polyglot.project.settings import Project
 from polyglot.targets.rendering import Job
+lazy from polyglot.conformance.csharp.witness import SAMPLE as BRIDGE_SAMPLE
 lazy from polyglot.conformance.damage import damaged_copies
 lazy from polyglot.conformance.reference import ReferenceDecoder
 lazy from polyglot.conformance.vectors import Vectors
@@ -101,6 +102,10 @@ def _examine(
         outcome.notes.append(f"questions: up to {SAMPLE} paths of each type and keys of each index, by seed {seed}")
     if len(expected) > REFERENCE_SAMPLE:
         outcome.notes.append(f"reference decoder: a sample of up to {REFERENCE_SAMPLE:,} objects, by seed {seed}")
+    if any(witness.language == "csharp" for witness in witnesses):
+        outcome.notes.append(
+            f"csharp: all read inside .NET, up to {BRIDGE_SAMPLE} of each type again through pythonnet"
+        )
     if export:
         export.add_valid(file.name, package, comparison.expected_in_order(), cases)
     for damaged in damaged_copies(schema, package):

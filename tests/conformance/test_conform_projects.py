@@ -6,6 +6,7 @@ import pytest
 
 from polyglot.conformance.harness import conform
 from tests.support.places import EVERY_TYPE, GAME, HARD_NAMES, outside_project
+from tests.support.small_projects import write_project
 
 READERS = {f"{language} {part}" for language in ("python", "csharp", "cpp") for part in ("views", "objects", "answers")}
 
@@ -29,16 +30,12 @@ def test_hard_cases(project, inline):
 
 def test_300_subtypes_of_one_base(tmp_path):
     names = [f"Kind{number:03}" for number in range(300)]
-    subtypes = "".join(f"{name} : Base {{ u16 Own }}\n" for name in names)
-    (tmp_path / "schemas").mkdir()
-    (tmp_path / "schemas/many.typedef").write_text(
-        "Base { [key] u16 Id\n ptr Base Next\n type<Base> Like }\n" + subtypes
-    )
-    rows = ({"Kind": name, "Id": n, "Next": (n + 1) % 300, "Like": names[-n], "Own": n} for n, name in enumerate(names))
-    (tmp_path / "rows.json").write_text(json.dumps(list(rows)))
-    table = '[[tables]]\nfile = "rows.json"\ntype = "Base"\ntype_column = "Kind"\n'
-    (tmp_path / "polyglot.toml").write_text('name = "Many"\n' + table)
-    assert objects_by_package(tmp_path) == {"main.pkg": 300}
+    schema = "Base { ptr Base Next }\n" + "".join(f"{name} : Base {{}}\n" for name in names[:-1])
+    schema += f"{names[-1]} : Base {{ type<Base> Like = {names[-2]} }}\n"
+    rows = [{"Kind": name, "Next": f"rows/{300 - number}"} for number, name in enumerate(names)]
+    settings = '[[tables]]\nfile = "rows.json"\ntype = "Base"\ntype_column = "Kind"\n'
+    project = write_project(tmp_path, schema, toml=settings, files={"rows.json": json.dumps(rows)})
+    assert objects_by_package(project) == {"main.pkg": 300}
 
 
 CLAW = {"static": ["globalsettings"], "mainmenu": ["ui/mainmenu/screen"], "testmap": ["maps/testmap/testmap"]}

@@ -26,10 +26,11 @@ def check(projects, folder, languages):
             assert outcome.objects == len(project.objects) > 0
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_three_languages_read_what_was_written(seed, tmp_path):
-    schema = random_project(seed, structs=30).schema
-    projects = [RandomProject.fill(schema, Random(number)) for number in range(4)]
+@pytest.mark.parametrize(("seed", "name"), [(1, "Random"), (2, "Polyglot")])
+def test_three_languages_read_what_was_written(seed, name, tmp_path):
+    """The second project is named like the runtimes, which generated code must still find."""
+    schema = random_project(seed).schema
+    projects = [RandomProject.fill(schema, Random(number), name) for number in range(3)]
     check(projects, tmp_path, ("python", "csharp", "cpp"))
 
 

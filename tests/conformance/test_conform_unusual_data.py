@@ -5,7 +5,7 @@ import json
 import pytest
 
 from polyglot.conformance.harness import conform
-from polyglot.files import write_files
+from tests.support.small_projects import write_project
 
 SCHEMA = """
 enum Size { Small, [alias(Big)] Large }
@@ -33,9 +33,7 @@ Room model { i32 Guests = 1 }
 
 
 def conforms(root, files, settings="", **options):
-    files = files | {"polyglot.toml": f'name = "Unusual"\n{settings}', "schemas/rows.typedef": SCHEMA}
-    write_files({root / name: text.encode() for name, text in files.items()}, durable=False)
-    report = conform(root, languages=["python"], **options)
+    report = conform(write_project(root, SCHEMA, toml=settings, files=files), languages=["python"], **options)
     assert report.ok, str(report)
     return report.objects
 

@@ -3,7 +3,6 @@
 Each language's code comes from its own slightly wrong IR, but embeds the right schema, as if its generator had erred.
 """
 
-import json
 from importlib import import_module
 
 import pytest
@@ -15,6 +14,7 @@ from polyglot.conformance.witnesses import LANGUAGES
 from polyglot.files import write_files
 from polyglot.project.loading import load_project, load_schema
 from polyglot.targets.rendering import Job
+from tests.support.small_projects import write_project
 
 FIELDS = "{\n u32 Near\n u32 Far\n i16 Depth\n ptr Target Left\n ptr Target Right\n u8 Sound\n}\n"
 DATA = {"Near": 1, "Far": 2, "Depth": -3, "Left": "targets/left", "Right": "targets/right", "Sound": 4}
@@ -33,17 +33,15 @@ def with_faults(struct):
 def report(tmp_path_factory):
     """Each language has its faults in a struct of its own, so one compile of each is enough."""
     root = tmp_path_factory.mktemp("faults")
-    objects = {f"probes/{language}": {"type": f"{language}_probe", "data": DATA} for language in LANGUAGES}
-    objects |= {f"targets/{side}": {"type": "Target", "data": {}} for side in ("left", "right")}
-    files = {f"data/objs/{path}.json": json.dumps(content) for path, content in objects.items()}
-    files["polyglot.toml"] = 'name = "Faults"'
-    files["schemas/faults.typedef"] = "Target {}\n" + "".join(f"{language}_probe {FIELDS}" for language in LANGUAGES)
-    write_files({root / name: text.encode() for name, text in files.items()}, durable=False)
+    objects = {f"probes/{language}": (f"{language}_probe", DATA) for language in LANGUAGES}
+    objects |= {f"targets/{side}": ("Target", {}) for side in ("left", "right")}
+    write_project(root, "Target {}\n" + "".join(f"{language}_probe {FIELDS}" for language in LANGUAGES), objects)
 
-    schema = load_schema(load_project(root))
+    project = load_project(root)
+    schema = load_schema(project)
     for language in LANGUAGES:
         structs = tuple(with_faults(one) if one.name == f"{language}_probe" else one for one in schema.structs)
-        job = Job(name="Faults", schema=replace(schema, structs=structs))
+        job = Job(name=project.name, schema=replace(schema, structs=structs))
         vars(job)["encoded_schema"] = ir.encode_schema(schema)
         code = import_module(f"polyglot.targets.{language}").generate(job)
         write_files({root / "out" / language / name: text.encode() for name, text in code.items()}, durable=False)

@@ -15,6 +15,7 @@ import xxhash
 
 from polyglot import ir
 from tests.support.random_schemas import NAME, TEXTS, decimal_text, random_number, random_schema, typedef_text
+from tests.support.small_projects import write_project
 
 RESOURCES = {"empty.bin": b"", "folder/bytes.bin": bytes(range(256)), "note.txt": b"note"}
 JSON_TEXTS = ["1", '"\u00e9"', "[]", '{"b":[true,null,2.5],"a":{}}']
@@ -34,27 +35,25 @@ class RandomProject:
     name: str = "Random"
 
     @classmethod
-    def fill(cls, schema, random):
-        return cls(schema, DataMaker(schema, random).objects())
+    def fill(cls, schema, random, name="Random"):
+        return cls(schema, DataMaker(schema, random).objects(), name)
 
     def write(self, folder):
         """Writes the project into an empty folder, which it returns."""
-        files = {"polyglot.toml": f'name = "{self.name}"\n', "schemas/random.typedef": typedef_text(self.schema)}
+        files = {"polyglot.toml": f'name = "{self.name}"\n'}
+        files |= {f"data/res/{path}": content for path, content in RESOURCES.items()}
+        objects = {}
         for path, (name, value) in self.objects.items():
             data = self.source(ir.StructType(name), value)
             if not path.startswith("rows-"):
-                files[f"data/objs/{path}.json"] = json.dumps({"type": name, "data": data}, ensure_ascii=False)
+                objects[path] = name, data
                 continue
             prefix = path.partition("/")[0]
             table = f"data/{prefix}.jsonl"
             if table not in files:
                 files["polyglot.toml"] += f'[[tables]]\nfile = "{table}"\ntype = "{name}"\npath = "{prefix}/{{row}}"\n'
-            files[table] = files.get(table, "") + json.dumps(data) + "\n"
-        contents = {name: text.encode() for name, text in files.items()}
-        for name, content in (contents | {f"data/res/{path}": data for path, data in RESOURCES.items()}).items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        return folder
+            files[table] = files.get(table, "") + json.dumps(data, ensure_ascii=False) + "\n"
+        return write_project(folder, typedef_text(self.schema), objects, files=files)
 
     def expected(self):
         """As `polyglot.conformance.comparison.compare` takes them."""
