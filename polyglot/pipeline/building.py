@@ -160,13 +160,16 @@ def judge(
     project: Project, graph: LinkedGraph, judged: Mask, findings: list[Finding], report: Report, *, allow_stale: bool
 ) -> None:
     """Reports the findings, and all that the schema's checks and the project's rules find, for the judged objects."""
+    if allow_stale:
+        graph.accept_stale()
     found = graph.findings + check_values(graph) + check_parenthood(graph) + findings
+    shown = judged.copy()
+    if registrations := load_plugins(project.plugins, report):
+        shown[run_rules(registrations, graph, judged, report)] = True
     if any(judged[number] for number in graph.unknown_keys):
         # The key that was not found may be that of an object that could not be read.
-        judged = np.concatenate([judged[: graph.count], np.ones(len(graph.unreadable), bool)])
-    report.diagnostics += graph.diagnostics(found, judged, allow_stale=allow_stale)
-    if registrations := load_plugins(project.plugins, report):
-        run_rules(registrations, graph, judged, report)
+        shown[graph.count :] = True
+    report.diagnostics += graph.diagnostics(found, shown, allow_stale=allow_stale)
 
 
 def package_specs(project: Project, packages: Packages | None, report: Report) -> dict[str, PackageSpec | None]:

@@ -20,7 +20,7 @@ type _Reader = Callable[[int, int, FieldPath], Any]
 
 
 class SpoiledError(BaseException):
-    """A value that was read is wrong, and has been reported. Users' `except Exception` does not catch it."""
+    """A value that was read is wrong. The argument is its object's number. `except Exception` does not catch it."""
 
 
 class Record:
@@ -59,7 +59,7 @@ class Inspector:
 
     def object(self, number: int) -> Record:
         if number >= self.graph.count:
-            raise SpoiledError
+            raise SpoiledError(number)
         struct = self.graph.struct_of(number)
         return self._stores(struct).record(number - self.graph.stores[struct].first, number, ())
 
@@ -140,7 +140,7 @@ class _Fields:
     def read(self, name: str, row: int, number: int, at: FieldPath) -> Any:
         field = self.field(name)
         if not at and self.inspector.graph.holds_stand_in(number, field.name):
-            raise SpoiledError
+            raise SpoiledError(number)
         if name not in self._readers:
             self._readers[name] = self.inspector.reader(field.type, self._records.fields[field.name])
         return self._readers[name](row, number, (*at, field.name))

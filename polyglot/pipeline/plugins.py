@@ -4,8 +4,9 @@ import sys
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from pathlib import Path
-from types import ModuleType
 from typing import Any
+lazy import importlib.machinery
+lazy import importlib.util
 lazy import linecache
 lazy import traceback
 
@@ -74,14 +75,16 @@ def _run(file: Path, known: set[str], report: Report) -> None:
     if file.stem not in known and loaded and Path(loaded.__file__ or "").absolute() == file.absolute():
         return
     is_free = loaded is None and file.stem not in sys.stdlib_module_names
-    module = ModuleType(file.stem if is_free else f"{file.stem}_plugin")
+    name = file.stem if is_free else f"{file.stem}_plugin"
+    loader = importlib.machinery.SourceFileLoader(name, str(file))
+    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, loader))
     module.__file__ = str(file)
     try:
         source = file.read_bytes()
     except OSError as error:
         report.error(f"cannot read this plugin: {error.strerror}", Location(str(file)))
         return
-    sys.modules[module.__name__] = module
+    sys.modules[name] = module
     try:
         exec(compile(source, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:

@@ -67,7 +67,9 @@ class RuleContext:
         self._report.diagnostics.append(self._graph.place(number, path).diagnostic(text, severity))
 
 
-def run_rules(registrations: Sequence[Registration], graph: LinkedGraph, judged: Mask, report: Report) -> None:
+def run_rules(registrations: Sequence[Registration], graph: LinkedGraph, judged: Mask, report: Report) -> list[int]:
+    """Returns the objects whose wrong values stopped a rule, which must be judged too."""
+    spoiled: list[int] = []
     context = RuleContext(graph, report)
     structs = Names(graph.schema.structs)
     for registration in registrations:
@@ -78,17 +80,19 @@ def run_rules(registrations: Sequence[Registration], graph: LinkedGraph, judged:
             report.error(message, registration.location)
             continue
         numbers = [np.flatnonzero(judged[store.numbers]) + store.first for store in graph.family(struct.name)]
-        _run(registration, [number for some in numbers for number in some.tolist()], context, report)
+        spoiled += _run(registration, [number for some in numbers for number in some.tolist()], context, report)
+    return spoiled
 
 
-def _run(registration: Registration, numbers: list[int], context: RuleContext, report: Report) -> None:
+def _run(registration: Registration, numbers: list[int], context: RuleContext, report: Report) -> list[int]:
     """An exception is reported once for each line that raises one, with the first object that met it."""
     name = getattr(registration.function, "__name__", "")
-    failed = set()
+    failed, spoiled = set(), []
     for number in numbers:
         try:
             result = registration.function(context._inspector.object(number), context)
-        except SpoiledError:
+        except SpoiledError as error:
+            spoiled.append(error.args[0])
             continue
         except (Exception, SystemExit) as error:
             what = f"the rule '{name}' failed on '{context._graph.path_of(number)}'"
@@ -100,4 +104,5 @@ def _run(registration: Registration, numbers: list[int], context: RuleContext, r
         if result is not None:
             message = f"the rule '{name}' returns a value; a rule reports with context.error(object, message)"
             report.error(message, registration.location)
-            return
+            break
+    return spoiled

@@ -31,7 +31,7 @@ class Texts(Sequence[str]):
         if isinstance(strings, Texts):
             return strings
         data = np.frombuffer("\0".join(strings).encode() + bytes(bool(strings) + _BLOCK), np.uint8)
-        ends = (data[:-_BLOCK] == 0).nonzero()[0].astype(np.int32 if len(data) < 2**31 else np.int64)
+        ends: _Integers = (data[:-_BLOCK] == 0).nonzero()[0].astype(np.int32 if len(data) < 2**31 else np.int64)
         if len(ends) > len(strings):
             return Texts(data, np.fromiter(map(len, map(str.encode, strings)), np.int32, len(strings)))
         ends[1:] -= ends[:-1] + 1

@@ -1,13 +1,14 @@
 """All objects of a project under one numbering, and what has been found wrong with them."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from polyglot import ir
@@ -17,6 +18,9 @@ from polyglot.sources.batches import Batch, Fault, FieldPath, Paths, Place, Writ
 from polyglot.sources.inlining import take_out_inline
 from polyglot.sources.reading import Sources
 from polyglot.sources.walking import Site, sites
+
+MAX_ALIKE = 200
+"""How often one table gets the same message, each with its place."""
 
 type Mask = NDArray[np.bool_]
 """A flag for each number of a `Graph`, those of unreadable objects included."""
@@ -191,6 +195,12 @@ class Graph:
     def note_stand_in(self, number: int, path: FieldPath) -> None:
         self._faulty[number].add(path)
 
+    def accept_stale(self) -> None:
+        """Dangling pointers become nulls like any other, for checks and rules."""
+        for finding in self.findings:
+            if finding.fault.stale and finding.number in self._faulty:
+                self._faulty[finding.number].discard(finding.fault.path)
+
     def finding(self, store: Store, site: Site, index: int, message: str, *, stale: bool = False) -> list[Finding]:
         """What to report about one value of a site: nothing if it is only a stand-in."""
         number, path = store.first + int(site.owners[index]), site.path(index)
@@ -204,15 +214,25 @@ class Graph:
             if judged[number]
             for diagnostic in one.diagnostics
         ]
-        for finding in sorted(findings, key=lambda finding: finding.number):
+        counts: Counter[tuple[int, str]] = Counter()
+        last_shown: dict[tuple[int, str], int] = {}
+        for finding in sorted(dict.fromkeys(findings), key=lambda finding: finding.number):
             fault, rival = finding.fault, finding.rival
-            if judged[finding.number] or (rival is not None and judged[rival]):
-                notes = (
-                    () if rival is None else (self.place(rival, fault.path).diagnostic("the other is here", "note"),)
-                )
-                message = f"{field}: {fault.message}" if (field := describe(fault.path)) else fault.message
+            if not (judged[finding.number] or (rival is not None and judged[rival])):
+                continue
+            message = f"{field}: {fault.message}" if (field := describe(fault.path)) else fault.message
+            kind = id(self._source(finding.number)[0].origin), message
+            counts[kind] += 1
+            if counts[kind] <= MAX_ALIKE:
+                other = None if rival is None else self.place(rival, fault.path)
+                notes = (other.diagnostic("the other is here", "note"),) if other else ()
                 severity: Severity = "warning" if fault.stale and allow_stale else "error"
+                last_shown[kind] = len(found)
                 found.append(self.place(finding.number, fault.path).diagnostic(message, severity, notes))
+        for kind, count in counts.items():
+            if count > MAX_ALIKE:
+                more = Diagnostic("note", f"{count - MAX_ALIKE} more objects have the same fault")
+                found[last_shown[kind]] = replace(found[last_shown[kind]], notes=(more,))
         return found
 
 

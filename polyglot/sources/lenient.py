@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from msgspec import Struct
 
-MAX_DEPTH = 200
+MAX_DEPTH = 150
 """Objects and arrays within one another."""
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep"
 

@@ -20,6 +20,7 @@ class Names[T: (Field, Member, StructDef)]:
         self.all: tuple[T, ...] = tuple(declarations)
         self._exact: dict[str, T] = {alias: one for one in self.all for alias in one.aliases}
         self._exact |= {one.name: one for one in self.all}
+        self._hints: dict[str, str] = {}
         self._loose: dict[str, T | None] = {}
         for word, one in self._exact.items():
             self._loose[fold(word)] = one if self._loose.get(fold(word), one) is one else None
@@ -29,4 +30,6 @@ class Names[T: (Field, Member, StructDef)]:
 
     def hint(self, word: str) -> str:
         """The end of a message about a word that was not found."""
-        return suggest(word, (one.name for one in self.all))
+        if word not in self._hints:
+            self._hints[word] = suggest(word, (one.name for one in self.all))
+        return self._hints[word]

@@ -60,7 +60,7 @@ class FileOrigin:
             except OSError, UnicodeDecodeError, lenient.JsonError:
                 return Place(Location(file))
         document, root = self._opened
-        steps = path[1:] if path[:1] == (_OUTSIDE,) else (_DATA, *path)
+        steps = path[1:] if path[:1] == (_OUTSIDE,) else path and (_DATA, *path)
         node = locating.find(root, (*start, *steps), self._aliases)
         return document.place(node.start, node.end - node.start)
 
@@ -108,8 +108,8 @@ class _Reader:
         self._unreadable: list[Unreadable] = []
 
     def read(self) -> tuple[list[Batch], list[Unreadable]]:
-        for rows in batched(range(len(self._names)), _FILES_AT_ONCE, strict=False):
-            for row in self._read_quickly(rows):
+        for share in batched(range(len(self._names)), _FILES_AT_ONCE, strict=False):
+            for row in self._read_quickly(share):
                 self._read_carefully(row)
         batches = []
         for (struct, group, is_aux), rows in self._rows.items():

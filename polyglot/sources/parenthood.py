@@ -27,7 +27,7 @@ def check_parenthood(graph: Graph) -> list[Finding]:
                 message = f"is already a child of '{graph.path_of(int(parents[child]))}', and a node has one parent"
             elif struct.root:
                 message = f"cannot be a child, since {struct.name} is the root of a tree"
-            elif not type_.nullable and struct.name != type_.target:
+            elif site.is_field and not type_.nullable and struct.name != type_.target:
                 message = f"is a {struct.name}, but a [strict] child must be exactly a {type_.target}"
             else:
                 parents[child], holds[child] = store.first + row, (store, site, index)

@@ -55,7 +55,7 @@ class PathTable:
     def find(self, paths: Sequence[str]) -> Integers:
         """The number of each, or `NULL`."""
         texts = Texts.of(paths)
-        found = self._numbers[self._listed.find(texts)]
+        found: Integers = self._numbers[self._listed.find(texts)]
         for (prefix, key), stretches in self._derived.items():
             if texts.holds(prefix):
                 fits = np.array([path.startswith(prefix) for path in texts], bool)

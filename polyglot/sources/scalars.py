@@ -3,18 +3,17 @@
 import json
 import math
 import re
-import struct
 from itertools import pairwise
 lazy import decimal
 
 from polyglot.ir import Scalar, Vector
+from polyglot.ir.rounding import nearest_f32, to_f32
 from polyglot.sources.lenient import MAX_DEPTH, TOO_DEEP, Loose, Number, Repeating, Word
 from polyglot.sources.names import fold
 
 MAX_DIGITS = 4000
 """Of a `bigint`."""
 
-_F32 = struct.Struct("<f")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
 _NOT_FINITE = re.compile(r"nan|[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
 _COLOR = re.compile(r"#(?:[0-9a-fA-F]{2}){3,4}")
@@ -102,36 +101,18 @@ def _real(scalar: Scalar, value: Loose) -> float:
     if isinstance(value, str) and _NOT_FINITE.fullmatch(value):
         return float(value)
     if isinstance(value, Number):
-        written = value.text
+        # As in Python's JSON readers, an integer has no negative zero.
+        written = "0" if value.text == "-0" else value.text
     elif type(value) is int:
         written = str(value)
     else:
         raise mismatch("a number", value)
     real = float(written)
     if scalar is Scalar.F32:
-        real = _nearest_f32(real, written)
+        real = nearest_f32(real, written)
     if math.isinf(real):
         raise BadValueError(f"{shown(value)} is too large for {scalar}")
     return real
-
-
-def to_f32(real: float) -> float:
-    try:
-        single: float = _F32.unpack(_F32.pack(real))[0]
-    except OverflowError:
-        return math.copysign(math.inf, real)
-    return single
-
-
-def _nearest_f32(real: float, written: str) -> float:
-    """Rounding to f64 first can land halfway between two f32 values. Then the digits decide."""
-    single = to_f32(real)
-    other = 2 * real - single
-    if single != real and math.isfinite(single) and to_f32(other) == other:
-        exact, halfway = decimal.Decimal(written), decimal.Decimal(real)
-        if exact != halfway:
-            return max(single, other) if exact > halfway else min(single, other)
-    return single
 
 
 def text(value: Loose) -> str:

@@ -159,7 +159,9 @@ class LenientArray:
         for bracket in _BRACKET.finditer(self._data, start):
             depth += 1 if self._data[bracket.end() - 1] in b"[{" else -1
             if depth == 0:
-                return bracket.end()
+                if bracket[0].endswith(b"}"):
+                    return bracket.end()
+                break
         raise UnclosedRowError("this '{' is never closed", start)
 
 
