@@ -122,14 +122,18 @@ def _target(sheet: Sheet, column: DraftColumn, keys: dict[Sheet, set[str]]) -> S
     stem = re.sub("(?:id|key|ref)$", "", fold(column.field))
     fitting = [other for other, known in keys.items() if texts <= known]
     is_text = not all(map(str.isdigit, texts)) and column.type == "string"
-    named = [
-        other
-        for other in fitting
-        if stem.endswith(fold(other.type)) or (other is sheet and stem == "parent")
-        if is_text or stem in (fold(other.type), "parent") or stem != fold(column.field)
-    ]
+
+    def is_named(other: Sheet) -> bool:
+        name = fold(other.type)
+        if stem == name or (other is sheet and stem == "parent"):
+            return True
+        # `damage_type_id` and `contest_type_id` look alike, but only one of them uses most keys of the types.
+        is_likely = is_text or (stem != fold(column.field) and 2 * len(texts) > len(keys[other]))
+        return is_likely and (stem.endswith(name) or (len(stem) > 3 and name.endswith(stem)))
+
+    named = list(filter(is_named, fitting))
     if named:
-        return max(named, key=lambda other: len(other.type))
+        return max(named, key=lambda other: (fold(other.type) == stem, len(other.type)))
     # A column that repeats its own row's key is a name, and two tables with the same keys give no clue.
     others = [other for other in fitting if other is not sheet or len(texts) < len(column.cells)]
     is_copy = any(key.is_key and key.cells.tolist() == column.cells.tolist() for key in sheet.columns)

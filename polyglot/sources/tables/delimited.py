@@ -15,7 +15,8 @@ from msgspec import Struct
 
 from polyglot.diagnostics import Location, fail
 from polyglot.sources.locating import not_utf8
-from polyglot.sources.tables.grid import TOP_ROWS, Grid, HeaderFinder, columns_of
+from polyglot.sources.tables.bare import bare_columns
+from polyglot.sources.tables.grid import MAX_CELLS, TOP_ROWS, Grid, HeaderFinder, columns_of
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
@@ -37,6 +38,9 @@ def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
         text, candidates = "\n" + text[declared.end() :], declared[1].strip('"') or ","
     else:
         candidates = "\t" + _SEPARATORS if path.suffix.lower() == ".tsv" else _SEPARATORS
+    # Those that the text does not hold all give one column, so one of them is enough to try.
+    absent = [separator for separator in candidates if separator not in text]
+    candidates = "".join(separator for separator in candidates if separator not in absent[1:])
     source = max((_tried(file, text, separator, find_header) for separator in candidates), key=lambda pair: pair[0])[1]
     try:
         return source.grid()
@@ -76,7 +80,10 @@ class _Source(Struct, frozen=True, dict=True):
     quoted: bool = True
 
     def grid(self) -> Grid:
-        return Grid(self.file, columns_of(self._rows(self._stream()), self.file), self._locate, None, self.separator)
+        is_large = len(self.text) > _SAMPLE_SIZE and not self.padded
+        columns = bare_columns(self.text, self.separator, MAX_CELLS) if is_large else None
+        columns = columns or columns_of(self._rows(self._stream()), self.file)
+        return Grid(self.file, columns, self._locate, None, self.separator)
 
     def fail_at_broken_quote(self) -> None:
         line = self._first_lines[-1]

@@ -1,9 +1,15 @@
 """CSV and TSV as programs and people save them."""
 
+import csv
+import io
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from polyglot.pipeline.building import build
 from polyglot.sources.tables import grid
+from polyglot.sources.tables.bare import bare_columns
 from tests.support.tables import errors_of, objects_of, rows_of, table_project
 
 SCHEMA = "T { [key] string Id; f32 MaxSpeed; bool Rare }"
@@ -107,3 +113,16 @@ def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "MAX_CELLS", 5)
     [(_, message)] = errors_of(table_project(tmp_path, SCHEMA, "Id,Rare\na,1\nb,1\n"))
     assert "limit" in message
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.text("a1 å𝄞", max_size=10), min_size=2, max_size=3), min_size=1, max_size=5))
+def test_the_quick_splitter_agrees_with_the_csv_module(rows):
+    text = "\n".join(map(",".join, rows))
+    quick = bare_columns(text, ",", 100)
+    if len(set(map(len, rows))) > 1:
+        assert quick is None
+    else:
+        plain = grid.columns_of(csv.reader(io.StringIO(text)), "t.csv")
+        assert [column.tolist() for column in quick] == [column.tolist() for column in plain]
+        assert all(column.distinct[0] == "" for column in quick)
