@@ -28,6 +28,7 @@ class Enumerator(Struct, frozen=True):
 class Enum(Struct, frozen=True):
     doc: list[str]
     declared: ir.EnumDef
+    attribute: str
     name: str
     qualified: str
     integer: str
@@ -56,6 +57,7 @@ class Padding(Struct, frozen=True):
 class Record(Struct, frozen=True):
     doc: list[str]
     declared: ir.StructDef
+    attribute: str
     name: str
     view: str
     owned: str
@@ -121,7 +123,9 @@ class _Builder:
             for one in enum.members
         ]
         name, qualified = self.names.types[enum.name], self.names.view(enum.name)
-        return Enum(literals.comment_lines(enum.doc), enum, name, qualified, SCALARS[enum.scalar], members)
+        return Enum(
+            literals.comment_lines(enum.doc), enum, _attribute(enum), name, qualified, SCALARS[enum.scalar], members
+        )
 
     def record(self, struct: ir.StructDef, base: Record | None) -> Record:
         fields = [self.field(struct, field) for field in struct.fields]
@@ -129,6 +133,7 @@ class _Builder:
         return Record(
             doc=literals.comment_lines(struct.doc),
             declared=struct,
+            attribute=_attribute(struct),
             name=self.names.types[struct.name],
             view=self.names.view(struct.name),
             owned=self.names.owned(struct.name),
@@ -144,13 +149,17 @@ class _Builder:
             doc=literals.comment_lines(field.doc),
             schema_name=field.name,
             name=self.names.fields[struct.name][field.name],
-            attribute="[[deprecated]] " if field.deprecated else "",
+            attribute=_attribute(field),
             view_type=view,
             owned_type=owned,
             initializer=literals.initializer(self.names, self.schema, field),
             offset=field.offset,
             size=size,
         )
+
+
+def _attribute(declared: ir.EnumDef | ir.StructDef | ir.Field) -> str:
+    return "[[deprecated]] " if declared.deprecated else ""
 
 
 def _padded(fields: list[Field], start: int, end: int) -> Iterator[Field | Padding]:

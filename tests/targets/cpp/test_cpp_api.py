@@ -1,0 +1,75 @@
+"""The generated API as a program uses it. The assertions are in cases.cpp."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from polyglot.pipeline.building import build
+from polyglot.runtime.columns import Dataset, Numbers, Objects, PathRun, Records
+from polyglot.runtime.writer import write_package
+from polyglot.targets.rendering import Job
+from tests.support.cpp_programs import TOOLCHAINS, compile_strictly, generated, output_of
+from tests.support.small_projects import write_project
+
+HERE = Path(__file__).parent
+LINKED = {"Link": "link"}
+OBJECTS = {
+    "a": (
+        "Shape",
+        {
+            "Id": "first",
+            "Rank": -1,
+            "Friends": ["b", None, "a"],
+            "Scores": {"Beta": 2, "alpha": 1},
+            "Image": "image.bin",
+        },
+    ),
+    "b": ("Ring", {"Id": "second", "Rank": 2, "Friends": ["a"], "Hole": 9, "Image": "image.bin"}),
+    "c": ("Circle", {"Id": "third", "Rank": 2}),
+    "d": ("Defaults", {}),
+    "link": ("Link", {}),
+    "tree": (
+        "Early",
+        {"List": [LINKED], "Map": {"-4": LINKED}, "Box": {"Early": {"List": [{}]}}, "MaybeMap": {"1": [{}, LINKED]}},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cases")
+    write_project(folder, (HERE / "cases.typedef").read_text(), OBJECTS, files={"data/res/image.bin": b"abc"})
+    return build(folder, folder / "out")
+
+
+@pytest.fixture(scope="module", params=TOOLCHAINS)
+def program(request, built, tmp_path_factory):
+    headers = generated(Job(name="Cases", schema=built.schema), tmp_path_factory.mktemp("headers"))
+    return compile_strictly({"main.cpp": (HERE / "cases.cpp").read_text()}, headers, request.param)
+
+
+@pytest.mark.parametrize(
+    "case", ["sources", "refusals", "views", "lookups", "objects", "defaults", "visiting", "threads", "fixed_text"]
+)
+def test_case(program, built, case):
+    assert output_of(program, case, built.files["main"]) == ""
+
+
+def test_a_ring_of_a_million_pointers_is_walked_converted_and_freed(program, built, tmp_path):
+    count = 1_000_000
+    following = Numbers((np.arange(count, dtype=np.int32) + 1) % count)
+    links = Objects("Link", Records(count, {"Next": following}), [PathRun("links/", count, 1)])
+    (tmp_path / "chain.pkg").write_bytes(write_package(built.schema, Dataset([links])))
+    assert output_of(program, "chain", tmp_path / "chain.pkg") == ""
+
+
+def test_utf8_is_judged_as_python_does(program, tmp_path):
+    leads = [0x00, 0x7F, 0x80, 0xBF, 0xC0, 0xC1, 0xC2, 0xDF, 0xE0, 0xE1, 0xED, 0xEF, 0xF0, 0xF1, 0xF4, 0xF5, 0xFF]
+    seconds = [0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC2]
+    whole = product(leads, seconds, [0x7F, 0x80, 0xBF], [0x41, 0x80, 0xC2])
+    samples = sorted({bytes(sample[:size]) for sample in whole for size in (1, 2, 3, 4)})
+    (tmp_path / "samples").write_text("\n".join(sample.hex() for sample in samples))
+    expected = "".join(str(int(sample.decode(errors="ignore").encode() == sample)) for sample in samples)
+    assert output_of(program, "utf8", tmp_path / "samples") == expected
