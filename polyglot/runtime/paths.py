@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache, partial
 from operator import attrgetter
 
 from msgspec import Struct
@@ -17,14 +19,20 @@ _PLAIN_DECIMAL = re.compile(r"0|-?[1-9][0-9]{0,19}")
 _read_text, _read_target = readers.TEXT.read, readers.TARGET.read
 
 
+class _Key(Struct, frozen=True, gc=False):
+    """The field that ends the paths of a run."""
+
+    index_id: int
+    reader: readers.Reader
+    offset: int
+
+
 class _Run(Struct, frozen=True, gc=False):
     prefix: str
     objects: range
     """Their positions."""
-    first_number: int
-    key_index: int = 0
-    key_reader: readers.Reader = readers.TEXT
-    key_offset: int = 0
+    naming: _Key | int
+    """Their key, or else the number of the first."""
 
 
 class Paths:
@@ -33,23 +41,19 @@ class Paths:
         self.objects = [section for section in image.sections if section.kind == Kind.OBJECTS]
         self.table = HashTable(memory, 0, 0)
         self.listed = _elements(image.section(Kind.PATHS), Kind.PATHS)
-        self.runs = [self._run(memory, at) for at in _elements(image.section(Kind.RUNS), Kind.RUNS)]
+        key_of = cache(partial(_key_of, image.schema))
+        self.runs = [self._run(memory, at, key_of) for at in _elements(image.section(Kind.RUNS), Kind.RUNS)]
         self.runs_by_prefix: dict[str, list[_Run]] = {}
         for run in self.runs:
             self.runs_by_prefix.setdefault(run.prefix, []).append(run)
         self.prefix_lengths = sorted(set(map(len, self.runs_by_prefix)))
 
-    def _run(self, memory: Memory, at: int) -> _Run:
-        start, schema = _read_target(memory, at + 8), memory.image.schema
+    def _run(self, memory: Memory, at: int, key_of: Callable[[str], _Key]) -> _Run:
+        start = _read_target(memory, at + 8)
         count, first_number = readers.U32.read_many(memory, at + 12, 2)
-        struct = schema.structs[self.section_at(start).id]
-        prefix, objects = _read_text(memory, at), range(start, start + count * struct.size, struct.size)
-        key = None if first_number else schema.key_of(struct.name)
-        if key is None:
-            return _Run(prefix, objects, first_number)
-        field = schema.field(key.struct, key.fields[0])
-        reader = readers.number(field.type.scalar) if isinstance(field.type, ir.ScalarType) else readers.TEXT
-        return _Run(prefix, objects, 0, schema.indexes.index(key), reader, field.offset)
+        struct = memory.image.schema.structs[self.section_at(start).id]
+        objects = range(start, start + count * struct.size, struct.size)
+        return _Run(_read_text(memory, at), objects, first_number or key_of(struct.name))
 
     def section_at(self, position: int) -> Section:
         """The last objects section that starts at or before a position."""
@@ -67,9 +71,9 @@ class Paths:
     def path_at(self, memory: Memory, position: int) -> str:
         row = bisect_right(self.runs, position, key=lambda run: run.objects.start)
         if row and position in (run := self.runs[row - 1]).objects:
-            if run.first_number:
-                return f"{run.prefix}{run.first_number + run.objects.index(position)}"
-            return f"{run.prefix}{run.key_reader.read(memory, position + run.key_offset)}"
+            if isinstance(run.naming, int):
+                return f"{run.prefix}{run.naming + run.objects.index(position)}"
+            return f"{run.prefix}{run.naming.reader.read(memory, position + run.naming.offset)}"
         row = bisect_right(self.listed, position, key=lambda at: _read_target(memory, at + 8))
         path: str = _read_text(memory, self.listed[row - 1])
         return path
@@ -94,14 +98,21 @@ def _elements(section: Section | None, kind: Kind) -> range:
     return range(section.position, section.position + section.size, ELEMENT_SIZES[kind]) if section else range(0)
 
 
+def _key_of(schema: ir.Schema, struct: str) -> _Key:
+    key = schema.key_of(struct)
+    assert key, "a checked run has one"
+    field = schema.field(key.struct, key.fields[0])
+    reader = readers.number(field.type.scalar) if isinstance(field.type, ir.ScalarType) else readers.TEXT
+    return _Key(schema.indexes.index(key), reader, field.offset)
+
+
 def _find_in(memory: Memory, run: _Run, path: str) -> int:
-    rest = path[len(run.prefix) :]
-    key: str | int = rest
-    if run.first_number or run.key_reader is not readers.TEXT:
-        if not _PLAIN_DECIMAL.fullmatch(rest):
-            return 0
-        key = int(rest)
-        if run.first_number:
-            return run.objects[key - run.first_number] if 0 <= key - run.first_number < len(run.objects) else 0
-    position = find_by_key(memory, run.key_index, (key,))
+    rest, naming = path[len(run.prefix) :], run.naming
+    is_number = isinstance(naming, int) or naming.reader is not readers.TEXT
+    if is_number and not _PLAIN_DECIMAL.fullmatch(rest):
+        return 0
+    if isinstance(naming, int):
+        row = int(rest) - naming
+        return run.objects[row] if 0 <= row < len(run.objects) else 0
+    position = find_by_key(memory, naming.index_id, (int(rest) if is_number else rest,))
     return position if position in run.objects else 0

@@ -20,7 +20,7 @@ type Gather = Callable[[Scan, Positions], Iterable[Any]]
 
 NOTHING_AHEAD = (...,) * 32
 """The values that were read ahead for a view's first properties; an ellipsis where there is none."""
-_FEW = 16
+_FEW = 48
 """Fewer views than this are made faster without NumPy."""
 _LONG = 128
 _MAX_DEPTH = 4
@@ -50,7 +50,8 @@ class Scan:
         if code not in self._by_position:
             buffer, dtype = self.memory.buffer, np.dtype(f"<{code}")
             self._by_position[code] = np.ndarray(len(buffer) - dtype.itemsize + 1, dtype, buffer, 0, 1)
-        return self._by_position[code][offset:][positions]
+        stored: NDArray[Any] = self._by_position[code][offset:][positions]
+        return stored
 
     def numbers(self, positions: Positions, code: str, offset: int = 0) -> Sequence[Any]:
         stored = self.stored(positions, code, offset)

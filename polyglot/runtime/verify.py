@@ -3,6 +3,7 @@
 import codecs
 import struct
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -144,6 +145,7 @@ def _run_extents(checker: SlotChecker) -> list[tuple[int, int, int]]:
     runs = image.section(Kind.RUNS)
     if not runs:
         return []
+    has_path_key = cache(partial(_has_path_key, image.schema))
     sections = iter(checker.objects)
     section, end = next(sections, None), 0
     for row, (offset, count, first_number) in enumerate(_RUN.iter_unpack(image.data[runs.position :][: runs.size])):
@@ -156,7 +158,7 @@ def _run_extents(checker: SlotChecker) -> list[tuple[int, int, int]]:
         end = start + count * stride
         if not count or (start - section.position) % stride or end > section.position + section.size:
             damaged(f"run {row} does not fit its objects")
-        if first_number + count > 2**32 or not (first_number or _has_path_key(image.schema, section.id)):
+        if first_number + count > 2**32 or not (first_number or has_path_key(section.id)):
             damaged(f"run {row} has no way to name its objects")
         extents.append((start, end, count))
     return extents
