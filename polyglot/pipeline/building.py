@@ -14,12 +14,13 @@ import numpy as np
 from msgspec import Struct
 
 from polyglot import ir
-from polyglot.diagnostics import Diagnostic, InputError, Report, suggest
+from polyglot.diagnostics import Diagnostic, InputError, Report
 from polyglot.files import write_files
 from polyglot.packing.extracting import extract
 from polyglot.packing.selecting import Audience
+from polyglot.pipeline.groups import declared_groups
 from polyglot.pipeline.plugins import load_plugins
-from polyglot.project.loading import load_project, load_schema
+from polyglot.project.loading import load_project, load_schema, report_unknown_groups
 from polyglot.project.names import file_name_fault
 from polyglot.project.settings import PackageSpec, Project
 from polyglot.runtime.columns import Dataset
@@ -206,10 +207,8 @@ def _link(converter: Converter, sources: Sources, report: Report) -> LinkedGraph
 
 
 def _known_groups(project: Project, graph: LinkedGraph, groups: Collection[str], report: Report) -> frozenset[str]:
-    known = graph.groups.union(graph.schema.groups, (table.group for table in project.tables if table.group))
-    for group in sorted(set(groups) - known):
-        hint = suggest(group, known) or f"; the project has {', '.join(sorted(known)) or 'none'}"
-        report.error(f"unknown group '{group}'{hint}")
+    known = graph.groups | declared_groups(project, graph.schema)
+    report_unknown_groups(groups, known, report)
     return known.intersection(groups)
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from polyglot import ir
 from polyglot.diagnostics import Diagnostic, Location, Report, fail, suggest
 from polyglot.files import has_content, write_files
+from polyglot.pipeline.groups import known_groups
 from polyglot.project.loading import load_project, load_schema, select_groups
 from polyglot.project.settings import Project
 from polyglot.targets.rendering import Job
@@ -43,7 +44,8 @@ def generate(
         project = load_project(Path(project))
     report = Report()
     whole = load_schema(project, report)
-    job = Job(name=project.name, schema=select_groups(whole, groups), runtime=runtime)
+    schema = select_groups(whole, groups, known_groups(project, whole, groups))
+    job = Job(name=project.name, schema=schema, runtime=runtime)
     outputs = {Path(out) / name: _render(name, job, whole) for name in dict.fromkeys(languages)}
     contents: dict[Path, bytes] = {}
     stale: list[Path] = []

@@ -43,15 +43,18 @@ def load_schema(project: Project, report: Report | None = None) -> Schema:
     )
 
 
-def select_groups(schema: Schema, groups: Collection[str]) -> Schema:
-    """The run-time schema for these groups."""
+def select_groups(schema: Schema, groups: Collection[str], known: Collection[str] = ()) -> Schema:
+    """The run-time schema for these groups. `known` are those that data names."""
     report = Report()
-    for group in groups:
-        if group not in schema.groups:
-            known = f"; the schema has {', '.join(schema.groups) or 'none'}"
-            report.error(f"unknown group '{group}'{suggest(group, schema.groups) or known}")
+    report_unknown_groups(groups, {*schema.groups, *known}, report)
     report.raise_if_failed()
     return select(schema, groups)
+
+
+def report_unknown_groups(groups: Collection[str], known: Collection[str], report: Report) -> None:
+    for group in sorted(set(groups).difference(known)):
+        hint = suggest(group, known) or f"; the project has {', '.join(sorted(known)) or 'none'}"
+        report.error(f"unknown group '{group}'{hint}")
 
 
 def read_schemas(project: Project, report: Report) -> dict[str, str]:

@@ -59,6 +59,8 @@ def _read_table(converter: Converter, table: Table, report: Report, progress: Pr
         results = map_jobs(partial(reader.read, splitter), jobs, f"Reading {table.file.name}", progress)
         if None not in results:
             break
+    if not len(data):
+        report.warning("this file is empty, so the table has no rows", Location(file))
     whole = _Share()
     for share in filter(None, results):
         whole.extend(share)

@@ -170,6 +170,14 @@ def test_a_packaged_field_cannot_aim_at_another_group(tmp_path, field, command):
     assert "s" in built(tmp_path, groups=["server"])
 
 
+def test_a_group_that_only_an_object_file_names_can_be_generated(tmp_path):
+    write_project(tmp_path, LINKED, files={"data/objs/a.json": '{"type": "Cell", "group": "editor", "data": {}}'})
+    assert polyglot.generate(tmp_path, tmp_path / "out", languages=["ir"], groups=["editor"]).files
+    assert list(built(tmp_path, groups=["editor"])) == ["a"]
+    found = errors(tmp_path, polyglot.generate, out=tmp_path / "out", groups=["editr"])
+    assert found == ["unknown group 'editr'; did you mean 'editor'?"]
+
+
 def test_a_path_cannot_be_made_of_another_groups_field(tmp_path):
     toml = '[[tables]]\nfile = "t.jsonl"\ntype = "Item"\npath = "t/{SecretText}"'
     (found,) = errors(write_project(tmp_path, GROUPED, toml=toml, files={"t.jsonl": "{}"}))

@@ -110,6 +110,10 @@ def test_a_table_may_be_empty(tmp_path, text):
     assert built(table(tmp_path, "t.json", text)) == {}
 
 
+def test_a_file_without_bytes_gets_a_warning(tmp_path):
+    assert ["is empty" in one.message for one in polyglot.check(table(tmp_path, "t.jsonl", ""))] == [True]
+
+
 def test_the_same_fault_in_every_row_is_counted(tmp_path):
     with pytest.raises(polyglot.InputError) as caught:
         polyglot.build(table(tmp_path, "t.jsonl", '{"Old": 1}\n' * 250, struct="Plain"))
