@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,8 @@ PO_SUFFIXES = (".po", ".pot")
 XLIFF_SUFFIXES = (".xlf", ".xliff")
 
 _XLIFF = "urn:oasis:names:tc:xliff:document:1.2"
-_XLIFF_FILE = "loctext"
 _EMPTY_XLIFF = (
-    f'<xliff xmlns="{_XLIFF}" version="1.2"><file original="{_XLIFF_FILE}" datatype="plaintext"><body/></file></xliff>'
+    f'<xliff xmlns="{_XLIFF}" version="1.2"><file original="loctext" datatype="plaintext"><body/></file></xliff>'
 )
 _PO_HEADER = """\
 msgid ""
@@ -85,7 +85,8 @@ def xliff_bytes(entries: Mapping[Unit, Translation], source_locale: str, locale:
     store.setsourcelanguage(source_locale)
     store.settargetlanguage(locale)
     for unit, entry in entries.items():
-        one = store.addsourceunit(as_in_xml(unit.source), _XLIFF_FILE)
+        one = store.UnitClass(as_in_xml(unit.source), namespace=_XLIFF)
+        store.addunit(one)
         one.xmlelement.set("id", as_in_xml(unit.context))
         if entry.text:
             one.target = as_in_xml(entry.text)
@@ -94,6 +95,8 @@ def xliff_bytes(entries: Mapping[Unit, Translation], source_locale: str, locale:
             one.xmlelement.find("{*}target").set("state", "needs-review-translation")
         if entry.note:
             one.addnote(as_in_xml(entry.note), origin="developer")
+    # The toolkit leaves a declaration of XLIFF 1.1 on each unit. It brings lxml with it.
+    import_module("lxml.etree").cleanup_namespaces(store.document)
     return bytes(store)
 
 

@@ -73,6 +73,7 @@ def test_a_stale_translation_is_offered_but_not_used(project, tmp_path, name):
     rows, [warning] = swedish(project)
     assert (rows[0]["Title"], "has changed" in warning) == ("Axe", True)
     export_texts(project, file, locale="sv")
+    assert "document:1.1" not in file.read_text(encoding="utf-8")
     [entry] = read_exchange(file).entries.values()
     assert (entry.text, entry.fuzzy) == ("Svärd", True)
     import_texts(project, file)
