@@ -5,7 +5,7 @@ namespace Polyglot.Runtime
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>An array in a package. `foreach` allocates nothing.</summary>
     /// <typeparam name="T">The type of an element.</typeparam>

@@ -1,7 +1,7 @@
 namespace Polyglot.Runtime
 {
     using System;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>A point of a curve, with the slopes on either side.</summary>
     public struct CurveKey

@@ -4,7 +4,7 @@ namespace Polyglot.Runtime
     using System.Collections;
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>The base of every generated class: an object that owns its data.</summary>
     public abstract class DataObject
@@ -61,7 +61,8 @@ namespace Polyglot.Runtime
             if (type.IsPointer) reach((DataObject)value);
             else if (type.Code == Code.Struct) ((DataObject)value).Targets(reach);
             else if (type.Code == Code.Optional) Targets(value, type.Item, reach);
-            else foreach (object item in value is IDictionary map ? map.Values : (IEnumerable)value) Targets(item, type.Item, reach);
+            else foreach (object item in value is IDictionary map ? map.Values : (IEnumerable)value)
+                Targets(item, type.Item, reach);
         }
 
         /// <summary>Partial classes may define their own equality.</summary>

@@ -4,7 +4,9 @@ namespace Polyglot.Runtime
     using System.Globalization;
 
     /// <summary>A decimal number with six places, whose arithmetic gives the same bits in every language.</summary>
-    /// <remarks>Results stop at the limits, and halves round away from zero. x / 0 is the limit of x's sign; 0 / 0 is 0.</remarks>
+    /// <remarks>
+    /// Results stop at the limits, and halves round away from zero. x / 0 is the limit of x's sign; 0 / 0 is 0.
+    /// </remarks>
     public readonly struct Fixed : IEquatable<Fixed>, IComparable<Fixed>
     {
         private const long Scale = 1_000_000;
@@ -27,7 +29,9 @@ namespace Polyglot.Runtime
         /// <summary>The number with this stored value.</summary>
         public static Fixed FromMillionths(long millionths) => new Fixed(millionths);
 
-        /// <summary>Reads plain decimal, such as `-10.5`. Throws `FormatException` unless the text is exactly a value.</summary>
+        /// <summary>
+        /// Reads plain decimal, such as `-10.5`. Throws `FormatException` unless the text is exactly a value.
+        /// </summary>
         public static Fixed Parse(string text) =>
             TryParse(text, out Fixed value) ? value : throw new FormatException($"'{text}' is not a fixed number.");
 
@@ -93,7 +97,9 @@ namespace Polyglot.Runtime
         public static Fixed operator -(Fixed a, Fixed b)
         {
             long rest = unchecked(a.Millionths - b.Millionths);
-            return ((a.Millionths ^ b.Millionths) & (a.Millionths ^ rest)) >= 0 ? new Fixed(rest) : rest < 0 ? MaxValue : MinValue;
+            return ((a.Millionths ^ b.Millionths) & (a.Millionths ^ rest)) >= 0
+                ? new Fixed(rest)
+                : rest < 0 ? MaxValue : MinValue;
         }
 
         /// <summary>The negation.</summary>
@@ -101,12 +107,16 @@ namespace Polyglot.Runtime
 
         /// <summary>The product.</summary>
         public static Fixed operator *(Fixed a, Fixed b) =>
-            Clamped(MultiplyDivide(Magnitude(a.Millionths), Magnitude(b.Millionths), Scale), (a.Millionths ^ b.Millionths) < 0);
+            Clamped(
+                MultiplyDivide(Magnitude(a.Millionths), Magnitude(b.Millionths), Scale),
+                (a.Millionths ^ b.Millionths) < 0);
 
         /// <summary>The quotient.</summary>
         public static Fixed operator /(Fixed a, Fixed b) => a.Millionths == 0
             ? default
-            : Clamped(MultiplyDivide(Magnitude(a.Millionths), Scale, Magnitude(b.Millionths)), (a.Millionths ^ b.Millionths) < 0);
+            : Clamped(
+                MultiplyDivide(Magnitude(a.Millionths), Scale, Magnitude(b.Millionths)),
+                (a.Millionths ^ b.Millionths) < 0);
 
         /// <summary>Whether they are equal.</summary>
         public static bool operator ==(Fixed a, Fixed b) => a.Equals(b);
@@ -136,7 +146,9 @@ namespace Polyglot.Runtime
             return new Fixed(negative ? unchecked(-value) : value);
         }
 
-        /// <summary>a * b / divisor, halves rounded up, or `ulong.MaxValue` if that is more. No argument is above 2^63.</summary>
+        /// <summary>
+        /// a * b / divisor, halves rounded up, or `ulong.MaxValue` if that is more. No argument is above 2^63.
+        /// </summary>
         private static ulong MultiplyDivide(ulong a, ulong b, ulong divisor)
         {
             // .NET Standard has no 128-bit integer, so the product is built from halves.

@@ -3,9 +3,11 @@ namespace Polyglot.Runtime
     using System.Collections;
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
-    /// <summary>A map in a package, with integers or enums as keys. Entries are in key order, and nothing allocates.</summary>
+    /// <summary>
+    /// A map in a package, with integers or enums as keys. Entries are in key order, and nothing allocates.
+    /// </summary>
     public readonly struct MapView<TKey, TValue, TLayout> : IReadOnlyCollection<KeyValuePair<TKey, TValue>>
         where TKey : unmanaged where TLayout : struct, IEntryLayout<TKey, TValue>
     {
@@ -34,14 +36,17 @@ namespace Polyglot.Runtime
         [MethodImpl(Raw.Inline)]
         public ArrayView<KeyValuePair<TKey, TValue>, TLayout>.Enumerator GetEnumerator() => Entries.GetEnumerator();
 
-        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() => GetEnumerator();
+        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() =>
+            GetEnumerator();
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
         private nint Find(TKey key) => Maps.Search(Entries).Unique(0, IntegerProbe.Of(key, default(TLayout).Order));
     }
 
-    /// <summary>A map in a package, with strings or names as keys. Entries are in key order, and nothing allocates.</summary>
+    /// <summary>
+    /// A map in a package, with strings or names as keys. Entries are in key order, and nothing allocates.
+    /// </summary>
     public readonly struct TextMapView<TKey, TValue, TLayout> : IReadOnlyCollection<KeyValuePair<TKey, TValue>>
         where TLayout : struct, IEntryLayout<TKey, TValue>
     {
@@ -58,7 +63,8 @@ namespace Polyglot.Runtime
         public int Count => Entries.Count;
 
         /// <summary>The value for a key. Throws `KeyNotFoundException` if there is none.</summary>
-        public TValue this[TextKey key] => TryGetValue(key, out TValue value) ? value : throw Maps.Missing(key.ToString());
+        public TValue this[TextKey key] =>
+            TryGetValue(key, out TValue value) ? value : throw Maps.Missing(key.ToString());
 
         /// <summary>Whether the map has a key.</summary>
         public bool ContainsKey(TextKey key) => Find(key) != 0;
@@ -76,14 +82,17 @@ namespace Polyglot.Runtime
         [MethodImpl(Raw.Inline)]
         public ArrayView<KeyValuePair<TKey, TValue>, TLayout>.Enumerator GetEnumerator() => Entries.GetEnumerator();
 
-        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() => GetEnumerator();
+        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() =>
+            GetEnumerator();
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
         private unsafe nint Find(TextKey key)
         {
             if (key.IsNull) return 0;
-            fixed (byte* start = key.Units) return Maps.Search(Entries).Find(0, new TextProbe(key, start, default(TLayout).Order));
+            fixed (
+                byte* start = key.Units) return Maps.Search(Entries).Find(0,
+                new TextProbe(key, start, default(TLayout).Order));
         }
     }
 
@@ -101,6 +110,7 @@ namespace Polyglot.Runtime
             return entry != 0;
         }
 
-        public static KeyNotFoundException Missing(object key) => new KeyNotFoundException($"The map has no key '{key}'.");
+        public static KeyNotFoundException Missing(object key) =>
+            new KeyNotFoundException($"The map has no key '{key}'.");
     }
 }

@@ -3,7 +3,7 @@ namespace Polyglot.Runtime
     using System.Collections;
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>What a lookup found, in the order of the index. `foreach` allocates nothing.</summary>
     public readonly struct Matches<T> : IReadOnlyList<T> where T : struct, IView<T>

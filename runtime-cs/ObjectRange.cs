@@ -3,9 +3,11 @@ namespace Polyglot.Runtime
     using System.Collections;
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
-    /// <summary>The objects of a type and its subtypes, in the order of the file. `foreach` allocates nothing.</summary>
+    /// <summary>
+    /// The objects of a type and its subtypes, in the order of the file. `foreach` allocates nothing.
+    /// </summary>
     public readonly struct ObjectRange<T> : IReadOnlyList<T> where T : struct, IView<T>
     {
         private readonly PackageBase _package;

@@ -3,7 +3,7 @@ namespace Polyglot.Runtime
     using System;
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>A view of any type. Every generated view converts to it.</summary>
     public readonly struct ObjectView : IEquatable<ObjectView>
@@ -52,7 +52,8 @@ namespace Polyglot.Runtime
 
         /// <summary>A copy that owns its data, as does all that it points at. Null for a null view.</summary>
         /// <param name="converter">Objects that come from one converter share their targets.</param>
-        public DataObject ToObject(Converter converter = null) => IsNull ? null : (converter ?? new Converter()).Convert(this);
+        public DataObject ToObject(Converter converter = null) =>
+            IsNull ? null : (converter ?? new Converter()).Convert(this);
 
         /// <summary>Shows the visitor every field. Pointers are shown and not followed.</summary>
         public void Visit(Visitor visitor) => visitor.VisitStruct(Package, At, Struct);
@@ -70,7 +71,8 @@ namespace Polyglot.Runtime
         }
 
         /// <summary>Whether both are the same object, or both null.</summary>
-        public bool Equals(ObjectView other) => Package == other.Package && (IsNull || (At == other.At && Type == other.Type));
+        public bool Equals(ObjectView other) =>
+            Package == other.Package && (IsNull || (At == other.At && Type == other.Type));
 
         /// <inheritdoc/>
         public override bool Equals(object other) => other is ObjectView view && Equals(view);

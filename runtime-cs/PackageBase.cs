@@ -3,7 +3,7 @@ namespace Polyglot.Runtime
     using System;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>An open package. Any number of threads may read it at once.</summary>
     /// <remarks>The generated class adds the lookups of its schema.</remarks>
@@ -34,9 +34,12 @@ namespace Polyglot.Runtime
                     Checker.CheckIndexes(_image);
                 }
                 if (_image.Imports.Count > 0)
-                    throw new PackageException(Reason.Dependency, "the package points into other packages, which were not given");
+                    throw new PackageException(
+                        Reason.Dependency, "the package points into other packages, which were not given");
                 if (_image.Schema != schema)
-                    throw new PackageException(Reason.Schema, "the package was built from another schema than this code; generate and build again");
+                    throw new PackageException(
+                        Reason.Schema,
+                        "the package was built from another schema than this code; generate and build again");
                 Checksum = _image.Checksum;
             }
             catch (PackageException)
@@ -82,11 +85,13 @@ namespace Polyglot.Runtime
 
         /// <inheritdoc cref="TryFind{T}(TextKey, out T)"/>
         [MethodImpl(Raw.Inline)]
-        public bool TryFind<T>(string path, out T view) where T : struct, IView<T> => Find((TextKey)path).TryCast(out view);
+        public bool TryFind<T>(string path, out T view) where T : struct, IView<T> =>
+            Find((TextKey)path).TryCast(out view);
 
         /// <inheritdoc cref="TryFind{T}(TextKey, out T)"/>
         [MethodImpl(Raw.Inline)]
-        public bool TryFind<T>(Utf8Text path, out T view) where T : struct, IView<T> => Find((TextKey)path).TryCast(out view);
+        public bool TryFind<T>(Utf8Text path, out T view) where T : struct, IView<T> =>
+            Find((TextKey)path).TryCast(out view);
 
         /// <summary>The object with a path, whatever its type, or a null view.</summary>
         public ObjectView Find(TextKey path)
@@ -97,12 +102,18 @@ namespace Polyglot.Runtime
             return new ObjectView(this, at, (int)image.SectionAt(at, 0, image.ObjectSections).Id);
         }
 
-        /// <summary>The path of one of this package's objects. Null for a null view, and for a struct that lies within another.</summary>
+        /// <summary>
+        /// The path of one of this package's objects. Null for a null view, and for a struct that lies within another.
+        /// </summary>
         public string PathOf(ObjectView view) =>
-            view.IsNull || view.Package == this ? view.Path : throw new ArgumentException("The view is of another package.", nameof(view));
+            view.IsNull || view.Package == this
+                ? view.Path
+                : throw new ArgumentException("The view is of another package.", nameof(view));
 
         /// <summary>Ends the use of memory that came through a call named Unsafe, and unmaps a mapped file.</summary>
-        /// <remarks>On managed bytes it does nothing: they stay for as long as the package or any view is reachable.</remarks>
+        /// <remarks>
+        /// On managed bytes it does nothing: they stay for as long as the package or any view is reachable.
+        /// </remarks>
         public void Dispose()
         {
             if (Anchor.Length > 0) return;
@@ -125,7 +136,9 @@ namespace Polyglot.Runtime
             Image image = Image;
             if (image.Sorted[index] is Section pointers) return new Search(this, pointers.Start, pointers.Count, 0);
             StructInfo type = image.Schema.Indexes[index].Struct;
-            Section objects = image.CountOf(type) == 0 ? Section.Missing : image.Sections[image.SectionsBefore[type.Id]];
+            Section objects = image.CountOf(type) == 0
+                ? Section.Missing
+                : image.Sections[image.SectionsBefore[type.Id]];
             return new Search(this, objects.Start, objects.Count, objects.Stride);
         }
 
@@ -142,7 +155,8 @@ namespace Polyglot.Runtime
             return family;
         }
 
-        private static void ThrowForeign() => throw new ArgumentException("The view type belongs to another schema than the package.");
+        private static void ThrowForeign() =>
+            throw new ArgumentException("The view type belongs to another schema than the package.");
 
         private Image ThrowDisposed() => throw new ObjectDisposedException(nameof(PackageBase));
 
@@ -181,7 +195,9 @@ namespace Polyglot.Runtime
 
         private nint Locate(byte* key, int length, int table, int offset)
         {
-            nint found = table == 0 ? PathTable.Find(this, key, length) : Image.Hashes[table]?.Find(key, length, offset) ?? 0;
+            nint found = table == 0
+                ? PathTable.Find(this, key, length)
+                : Image.Hashes[table]?.Find(key, length, offset) ?? 0;
             GC.KeepAlive(this);
             return found;
         }

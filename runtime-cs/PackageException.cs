@@ -2,7 +2,9 @@ namespace Polyglot.Runtime
 {
     using System;
 
-    /// <summary>Why a package was refused. Every reader, in any language, gives the same reason for the same file.</summary>
+    /// <summary>
+    /// Why a package was refused. Every reader, in any language, gives the same reason for the same file.
+    /// </summary>
     public enum Reason
     {
         /// <summary>The file cannot be read.</summary>

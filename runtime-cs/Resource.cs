@@ -1,7 +1,7 @@
 namespace Polyglot.Runtime
 {
     using System;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>A `file` in a package.</summary>
     public readonly struct ResourceView

@@ -4,10 +4,14 @@ namespace Polyglot.Runtime
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
     using System.Text;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
-    /// <summary>Text to search for: a string, or a span of UTF-16 or UTF-8. All convert to it without allocating.</summary>
-    /// <remarks>A lone surrogate is encoded as it stands, so it matches nothing: a package holds only valid UTF-8.</remarks>
+    /// <summary>
+    /// Text to search for: a string, or a span of UTF-16 or UTF-8. All convert to it without allocating.
+    /// </summary>
+    /// <remarks>
+    /// A lone surrogate is encoded as it stands, so it matches nothing: a package holds only valid UTF-8.
+    /// </remarks>
     public readonly unsafe ref struct TextKey
     {
         /// <summary>The bytes of the text in either encoding.</summary>
@@ -27,11 +31,13 @@ namespace Polyglot.Runtime
 
         /// <summary>A string.</summary>
         [MethodImpl(Raw.Inline)]
-        public static implicit operator TextKey(string text) => new TextKey(MemoryMarshal.AsBytes(text.AsSpan()), true, text is null);
+        public static implicit operator TextKey(string text) =>
+            new TextKey(MemoryMarshal.AsBytes(text.AsSpan()), true, text is null);
 
         /// <summary>UTF-16.</summary>
         [MethodImpl(Raw.Inline)]
-        public static implicit operator TextKey(ReadOnlySpan<char> text) => new TextKey(MemoryMarshal.AsBytes(text), true);
+        public static implicit operator TextKey(ReadOnlySpan<char> text) =>
+            new TextKey(MemoryMarshal.AsBytes(text), true);
 
         /// <summary>UTF-16.</summary>
         public static implicit operator TextKey(Span<char> text) => (ReadOnlySpan<char>)text;
@@ -54,7 +60,8 @@ namespace Polyglot.Runtime
         public static implicit operator TextKey(NameView name) => name.Text;
 
         /// <inheritdoc/>
-        public override string ToString() => IsUtf16 ? MemoryMarshal.Cast<byte, char>(Units).ToString() : Encoding.UTF8.GetString(Units);
+        public override string ToString() =>
+            IsUtf16 ? MemoryMarshal.Cast<byte, char>(Units).ToString() : Encoding.UTF8.GetString(Units);
 
         /// <summary>Writes UTF-8, at most three bytes for each character, and returns how many.</summary>
         internal static int Encode(char* text, int length, byte* bytes)

@@ -3,9 +3,11 @@ namespace Polyglot.Runtime
     using System;
     using System.Runtime.CompilerServices;
     using System.Text;
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
-    /// <summary>Text in a package. Only making a string or an array of it allocates. Its order is that of its bytes.</summary>
+    /// <summary>
+    /// Text in a package. Only making a string or an array of it allocates. Its order is that of its bytes.
+    /// </summary>
     public readonly struct Utf8Text : IEquatable<Utf8Text>, IEquatable<string>, IComparable<Utf8Text>
     {
         private readonly PackageBase _package;
@@ -38,7 +40,8 @@ namespace Polyglot.Runtime
             if (_length == 0) return "";
 #if NET
             // The general decoder spends longer on setting out than on a short string.
-            if (Ascii.IsValid(Span)) return string.Create(_length, this, static (chars, text) => Ascii.ToUtf16(text.Span, chars, out _));
+            if (Ascii.IsValid(Span))
+                return string.Create(_length, this, static (chars, text) => Ascii.ToUtf16(text.Span, chars, out _));
 #endif
             return Encoding.UTF8.GetString(Span);
         }

@@ -1,6 +1,6 @@
 namespace Polyglot.Runtime
 {
-    using Polyglot.Runtime.Internal;
+    using Internal;
 
     /// <summary>Is shown the values of a view, in declaration order. Override what you need.</summary>
     /// <remarks>When a Begin method returns false, the contents and the End call are skipped.</remarks>
@@ -90,8 +90,12 @@ namespace Polyglot.Runtime
                 case Code.F64: Real(Raw.Read<double>(package, at)); break;
                 case Code.Fixed: Fixed(Raw.Read<Fixed>(package, at)); break;
                 case >= Code.String and <= Code.Json: Text(Raw.Text(package, at)); break;
-                case Code.IVec2 or Code.IVec3: VisitList(package, at, type.Size / 4, SchemaLayout.Simple[(int)Code.I32]); break;
-                case >= Code.Vec2 and <= Code.Color: VisitList(package, at, type.Size / 4, SchemaLayout.Simple[(int)Code.F32]); break;
+                case Code.IVec2 or Code.IVec3:
+                    VisitList(package, at, type.Size / 4, SchemaLayout.Simple[(int)Code.I32]);
+                    break;
+                case >= Code.Vec2 and <= Code.Color:
+                    VisitList(package, at, type.Size / 4, SchemaLayout.Simple[(int)Code.F32]);
+                    break;
                 case Code.BigInt: BigInteger(Raw.BigInteger(package, at)); break;
                 case Code.Curve: Curve(Raw.Curve(package, at)); break;
                 case Code.File or Code.Pointer when Word(0) == 0: Null(); break;
@@ -101,11 +105,14 @@ namespace Polyglot.Runtime
                 case Code.Subtype: Subtype(package.Image.Schema.NameOf(Raw.Read<ushort>(package, at))); break;
                 case Code.Pointer or Code.NonNullPointer:
                     nint target = Raw.Follow(package, at);
-                    Pointer(new ObjectView(package, target, type.Struct.Tagged ? Raw.Read<ushort>(package, target) : type.Struct.Id));
+                    int id = type.Struct.Tagged ? Raw.Read<ushort>(package, target) : type.Struct.Id;
+                    Pointer(new ObjectView(package, target, id));
                     break;
                 case Code.Array: VisitList(package, at + Word(0), Word(4), type.Item); break;
                 case Code.FixedArray: VisitList(package, at, type.Length, type.Item); break;
-                case Code.Optional when type.IsBoxed ? Word(4) == 0 : !Raw.Read<bool>(package, at + type.Item.Size): Null(); break;
+                case Code.Optional when type.IsBoxed ? Word(4) == 0 : !Raw.Read<bool>(package, at + type.Item.Size):
+                    Null();
+                    break;
                 case Code.Optional: VisitValue(package, type.IsBoxed ? at + Word(0) : at, type.Item); break;
                 case Code.Map: VisitMap(package, at + Word(0), Word(4), type); break;
             }

@@ -43,7 +43,8 @@ namespace Polyglot.Runtime.Internal
             checker.Texts(new Column(image.Imports, 0));
             checker.Texts(new Column(image.Imports, 8));
             for (int i = 0; i < image.Imports.Count; i++)
-                Need(*(uint*)(image.Imports[i] + ImportStruct) < image.Schema.Structs.Length, "an import has no struct");
+                Need(
+                    *(uint*)(image.Imports[i] + ImportStruct) < image.Schema.Structs.Length, "an import has no struct");
             // Comparing keys reads their text, so it waits until the amount of text is known to be bounded.
             Need(checker._textUsed <= (1 << 26) + 32L * image.Length, "its strings add up to too much text");
             foreach (Section section in image.Sections)
@@ -79,7 +80,8 @@ namespace Polyglot.Runtime.Internal
                     else Values(column, slots[i]);
                 }
             }
-            for (int i = 0; i < slots.Length; i++) Need(covered[i] == pools[i].Size, "a pool has elements that no array holds");
+            for (int i = 0; i < slots.Length; i++)
+                Need(covered[i] == pools[i].Size, "a pool has elements that no array holds");
         }
 
         private void Values(Column column, Slot slot)
@@ -87,8 +89,12 @@ namespace Polyglot.Runtime.Internal
             TypeInfo type = slot.Type;
             switch (slot.Kind)
             {
-                case SlotKind.Tag: Within(column, 2, (uint)type.Struct.Id, (uint)type.Struct.Id, "a type tag is wrong"); break;
-                case SlotKind.Subtype: Within(column, 2, (uint)type.Struct.Id, (uint)type.Struct.LastId, "a type is no fitting subtype"); break;
+                case SlotKind.Tag:
+                    Within(column, 2, (uint)type.Struct.Id, (uint)type.Struct.Id, "a type tag is wrong");
+                    break;
+                case SlotKind.Subtype:
+                    Within(column, 2, (uint)type.Struct.Id, (uint)type.Struct.LastId, "a type is no fitting subtype");
+                    break;
                 case SlotKind.Bool: Within(column, 1, 0, 1, "a bool is neither 0 nor 1"); break;
                 case SlotKind.Enum: Members(column, type.Enum); break;
                 case SlotKind.Text: Texts(column); break;
@@ -120,7 +126,8 @@ namespace Polyglot.Runtime.Internal
             for (nint at = column.Start, left = column.Count; left > 0; left--, at += column.Stride)
             {
                 ulong value = Raw.Bits(at, size);
-                if (type.IsFlags ? (value & ~type.Mask) != 0 : Array.BinarySearch(values, value) < 0) throw Damaged(fault);
+                if (type.IsFlags ? (value & ~type.Mask) != 0 : Array.BinarySearch(values, value) < 0)
+                    throw Damaged(fault);
             }
         }
 
@@ -148,9 +155,12 @@ namespace Polyglot.Runtime.Internal
             long most = type.Code == Code.Optional ? 1 : uint.MaxValue;
             for (nint at = column.Start, left = column.Count; left > 0; left--, at += column.Stride)
             {
-                long offset = *(int*)at, count = *(uint*)(at + 4), expected = count == 0 ? 0 : pool.Start - at + covered;
+                long offset = *(int*)at, count = *(uint*)(at + 4), expected = count == 0
+                    ? 0
+                    : pool.Start - at + covered;
                 covered += count * pool.Stride;
-                if (offset != expected || count > most || covered > pool.Size) throw Damaged("an array is not where it belongs");
+                if (offset != expected || count > most || covered > pool.Size)
+                    throw Damaged("an array is not where it belongs");
             }
             return (int)covered;
         }
@@ -172,14 +182,15 @@ namespace Polyglot.Runtime.Internal
         private int Pointers(Column column, StructInfo type, bool nullable)
         {
             int first = _image.SectionsBefore[type.Id], end = _image.SectionsBefore[type.LastId + 1], full = 0;
-            if (end - first <= 1) return Pointers(column, first == end ? Section.Missing : _image.Sections[first], nullable);
+            if (end - first <= 1)
+                return Pointers(column, first == end ? Section.Missing : _image.Sections[first], nullable);
             for (nint at = column.Start, left = column.Count; left > 0; left--, at += column.Stride)
             {
                 if (*(int*)at == 0 && nullable) continue;
                 nint target = Raw.Target(at);
                 Section section = _image.SectionAt(target, first, end);
-                if (*(int*)at == 0 || !section.Holds(target) || (uint)(target - section.Start) % (uint)section.Stride != 0)
-                    throw BadPointer();
+                if (*(int*)at == 0 || !section.Holds(target)) throw BadPointer();
+                if ((uint)(target - section.Start) % (uint)section.Stride != 0) throw BadPointer();
                 full++;
             }
             return full;
@@ -195,7 +206,8 @@ namespace Polyglot.Runtime.Internal
             {
                 if (*(int*)at == 0 && nullable) continue;
                 ulong offset = (nuint)(Raw.Target(at) - targets.Start);
-                if (*(int*)at == 0 || offset >= (uint)targets.Size || offset * inverse > inverse - 1) throw BadPointer();
+                if (*(int*)at == 0 || offset >= (uint)targets.Size || offset * inverse > inverse - 1)
+                    throw BadPointer();
                 full++;
             }
             return full;
@@ -215,7 +227,8 @@ namespace Polyglot.Runtime.Internal
                 for (int count = *(int*)(at + 4); count > 1; count--, entry += stride)
                 {
                     bool rises = isText
-                        ? TextKey.Compare(TextProbe.TextAt(entry), TextProbe.TextAt(entry + stride), order == KeyOrder.Folded) < 0
+                        ? TextKey.Compare(
+                            TextProbe.TextAt(entry), TextProbe.TextAt(entry + stride), order == KeyOrder.Folded) < 0
                         : (Raw.Bits(entry, size) ^ sign) < (Raw.Bits(entry + stride, size) ^ sign);
                     if (!rises) throw Damaged("a map's keys are out of order");
                 }
@@ -225,12 +238,15 @@ namespace Polyglot.Runtime.Internal
         private void Indexes()
         {
             HashTable paths = _image.Hashes[0];
-            if (paths != null) Tags(paths, Pointers(new Column(paths.Slots, 0), _image.Paths, true) == _image.Paths.Count);
+            if (paths != null)
+                Tags(paths, Pointers(new Column(paths.Slots, 0), _image.Paths, true) == _image.Paths.Count);
             foreach (IndexInfo index in _image.Schema.Indexes)
             {
                 if (_image.Sorted[index.Id] is Section sorted) Pointers(new Column(sorted, 0), index.Struct, false);
                 if (_image.Hashes[index.Id + 1] is HashTable table)
-                    Tags(table, Pointers(new Column(table.Slots, 0), index.Struct, true) == _image.CountOf(index.Struct));
+                    Tags(
+                        table,
+                        Pointers(new Column(table.Slots, 0), index.Struct, true) == _image.CountOf(index.Struct));
             }
         }
 

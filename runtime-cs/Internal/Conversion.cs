@@ -15,9 +15,11 @@ namespace Polyglot.Runtime.Internal
         private readonly Stack<Unfilled> _unfilled = new Stack<Unfilled>();
         private Dictionary<nint, Resource> _resources;
 
-        /// <summary>The objects made so far, by their number in the file: in `_few` until an array of all is worth its size.</summary>
+        /// <summary>
+        /// The objects made so far, by their number in the file: in `_few` until an array of all is worth its size.
+        /// </summary>
         private Dictionary<int, DataObject> _few = new Dictionary<int, DataObject>();
-        private Made[] _all;
+        private DataObject[] _all;
 
         /// <summary>Recent strings by their place, since a package shares equal ones.</summary>
         private CachedString[] _strings;
@@ -29,7 +31,9 @@ namespace Polyglot.Runtime.Internal
             _image = package.Image;
         }
 
-        /// <summary>The object that a pointer's target becomes. Its fields are set before the conversion ends.</summary>
+        /// <summary>
+        /// The object that a pointer's target becomes. Its fields are set before the conversion ends.
+        /// </summary>
         /// <remarks>It touches neither the target nor an object already made, as each would be a cache miss.</remarks>
         [MethodImpl(Raw.Inline)]
         public T Target<T, TView>(TView view) where T : DataObject where TView : struct, IView<TView>
@@ -92,38 +96,31 @@ namespace Polyglot.Runtime.Internal
         }
 
         /// <summary>Makes all objects and then fills them, so that both passes run through memory in order.</summary>
-        internal DataObject[] All()
+        internal IReadOnlyList<DataObject> All()
         {
             if (_all is null) UseArray();
-            Made[] all = _all;
-            var objects = new DataObject[all.Length];
-            Span<DataObject> fresh = objects;
-            for (int number = 0; number < _image.ObjectSections; number++)
-            {
-                Section section = _image.Sections[number];
+            // A span, since each store into an array of a class would check the object's type.
+            Span<DataObject> all = _all;
+            var isBlank = new bool[all.Length];
+            ReadOnlySpan<Section> sections = _image.Sections.AsSpan(0, _image.ObjectSections);
+            foreach (Section section in sections)
                 for (int i = section.Ordinal, end = i + section.Count; i < end; i++)
-                    if (all[i].Object is null) fresh[i] = all[i].Object = Package.Blank((int)section.Id, this);
-            }
-            for (int number = 0; number < _image.ObjectSections; number++)
-            {
-                Section section = _image.Sections[number];
+                    if (isBlank[i] = all[i] is null) all[i] = Package.Blank((int)section.Id, this);
+            foreach (Section section in sections)
                 for (int i = section.Ordinal, end = i + section.Count; i < end; i++)
-                {
-                    if (fresh[i] is null) fresh[i] = all[i].Object;
-                    else fresh[i].Fill(section[i - section.Ordinal], this);
-                }
-            }
-            return objects;
+                    if (isBlank[i]) all[i].Fill(section[i - section.Ordinal], this);
+            return Array.AsReadOnly(_all);
         }
 
         private DataObject Target(nint at, int firstType, int lastType)
         {
-            Section section = _image.SectionAt(at, _image.SectionsBefore[firstType], _image.SectionsBefore[lastType + 1]);
+            Section section =
+                _image.SectionAt(at, _image.SectionsBefore[firstType], _image.SectionsBefore[lastType + 1]);
 #if POLYGLOT_VERIFY_READS
             if (!section.Holds(at)) throw new InvalidOperationException("the target is no object");
 #endif
             int ordinal = section.Ordinal + (int)((uint)(at - section.Start) / (uint)section.Stride);
-            if (_all != null) return _all[ordinal].Object ??= Begin(at, (int)section.Id);
+            if (_all != null) return _all[ordinal] ??= Begin(at, (int)section.Id);
             if (!_few.TryGetValue(ordinal, out DataObject made)) _few[ordinal] = made = Begin(at, (int)section.Id);
             if (_few.Count > _image.ObjectCount / 32) UseArray();
             return made;
@@ -138,15 +135,9 @@ namespace Polyglot.Runtime.Internal
 
         private void UseArray()
         {
-            _all = new Made[_image.ObjectCount];
-            foreach (KeyValuePair<int, DataObject> made in _few) _all[made.Key].Object = made.Value;
+            _all = new DataObject[_image.ObjectCount];
+            foreach (KeyValuePair<int, DataObject> made in _few) _all[made.Key] = made.Value;
             _few = null;
-        }
-
-        /// <summary>Wrapped, since storing into an array of a class checks the type each time.</summary>
-        private struct Made
-        {
-            public DataObject Object;
         }
 
         private struct Unfilled

@@ -23,7 +23,9 @@ namespace Polyglot.Runtime.Internal
             Need(table is null == (keys == 0), "a hash table is missing or has nothing to hold");
             if (table is null) return;
             Section slots = table.Slots;
-            Need(slots.Slot > 0 && slots.Count >= (long)slots.Slot + Tail && slots.Count == table.Tags.Count, "a hash table's size is wrong");
+            Need(
+                slots.Slot > 0 && slots.Count >= (long)slots.Slot + Tail && slots.Count == table.Tags.Count,
+                "a hash table's size is wrong");
         }
 
         /// <summary>The element whose text at this offset is the key, or 0.</summary>

@@ -40,9 +40,12 @@ namespace Polyglot.Runtime.Internal
             Length = storage.Length;
             CheckHeader(new ReadOnlySpan<byte>((void*)Start, Length), Length);
             if (!trusted && XxHash64.Hash((byte*)Start + CheckedFrom, Length - CheckedFrom) != Checksum)
-                throw new PackageException(Reason.Checksum, "the package's checksum is wrong: it changed after it was built");
+                throw new PackageException(
+                    Reason.Checksum, "the package's checksum is wrong: it changed after it was built");
             uint schemaSize = *(uint*)(Start + 32), count = *(uint*)(Start + 36);
-            Need(schemaSize <= Math.Min(Length - HeaderSize, SchemaParser.MaxSize), "its schema leaves the file or is too large");
+            Need(
+                schemaSize <= Math.Min(Length - HeaderSize, SchemaParser.MaxSize),
+                "its schema leaves the file or is too large");
             var encoded = new ReadOnlySpan<byte>((void*)(Start + HeaderSize), (int)schemaSize);
             Schema = encoded.SequenceEqual(known.Encoded) ? known : new SchemaParser(encoded.ToArray()).Parse();
             Need(Schema.Fingerprint == *(ulong*)(Start + 24), "its schema does not match the fingerprint");
@@ -80,7 +83,8 @@ namespace Polyglot.Runtime.Internal
             uint version = BinaryPrimitives.ReadUInt32LittleEndian(header.Slice(16));
             uint size = BinaryPrimitives.ReadUInt32LittleEndian(header.Slice(20));
             if (version != Version)
-                throw new PackageException(Reason.Version, $"the package has format version {version}, and this reader knows {Version}");
+                throw new PackageException(
+                    Reason.Version, $"the package has format version {version}, and this reader knows {Version}");
             if (size != length)
                 throw new PackageException(Reason.Size, $"the package should have {size} bytes, and has {length}");
             if (size > Storage.MaxLength)
@@ -114,13 +118,15 @@ namespace Polyglot.Runtime.Internal
             for (int i = 0; same && i < known.Groups.Length; i++) same = Schema.Groups[i] == known.Groups[i];
             if (same) return;
             string theirs = string.Join(", ", Schema.Groups), ours = string.Join(", ", known.Groups);
-            throw new PackageException(Reason.Groups, $"the package was built for the groups [{theirs}], and this code for [{ours}]");
+            throw new PackageException(
+                Reason.Groups, $"the package was built for the groups [{theirs}], and this code for [{ours}]");
         }
 
         /// <summary>Returns the position of the next section.</summary>
         private long ReadEntry(int number, uint* entry, long position)
         {
-            var section = new Section { Kind = (SectionKind)entry[0], Id = entry[1], Slot = entry[2], Start = (nint)(Start + position) };
+            var section = new Section { Kind = (SectionKind)entry[0], Id = entry[1], Slot = entry[2] };
+            section.Start = (nint)(Start + position);
             uint count = entry[3], size = entry[5];
             if (number > 0)
             {
@@ -130,7 +136,9 @@ namespace Polyglot.Runtime.Internal
             }
             section.Stride = Enter(section, number);
             Need(entry[4] == position && position + size <= Length, "a section is misplaced");
-            Need(size == (long)count * section.Stride && (count > 0 || section.Kind == SectionKind.Sorted), "a section's size is wrong");
+            Need(
+                size == (long)count * section.Stride && (count > 0 || section.Kind == SectionKind.Sorted),
+                "a section's size is wrong");
             (section.Count, section.Size) = ((int)count, (int)size);
             if (section.Kind == SectionKind.Objects)
             {
@@ -172,7 +180,8 @@ namespace Polyglot.Runtime.Internal
                 case SectionKind.Sorted when id < Sorted.Length && section.Slot == 0 && !Schema.Indexes[id].IsHashed:
                     Sorted[id] = section;
                     return 4;
-                case SectionKind.HashSlots when id < Hashes.Length && Hashes[id] is null && (id == 0 || Schema.Indexes[id - 1].IsHashed):
+                case SectionKind.HashSlots when id < Hashes.Length && Hashes[id] is null
+                    && (id == 0 || Schema.Indexes[id - 1].IsHashed):
                     Hashes[id] = new HashTable(section);
                     return 4;
                 case SectionKind.HashTags when id < Hashes.Length && Hashes[id]?.Slots.Slot == section.Slot:
@@ -193,7 +202,8 @@ namespace Polyglot.Runtime.Internal
             {
                 StructInfo type = index.Struct;
                 if (index.IsHashed) HashTable.CheckShape(Hashes[index.Id + 1], CountOf(type));
-                else if (Sorted[index.Id] != null) Need(Sorted[index.Id].Count <= CountOf(type), "an index has too many entries");
+                else if (Sorted[index.Id] != null)
+                    Need(Sorted[index.Id].Count <= CountOf(type), "an index has too many entries");
                 else Need(SectionsBefore[type.LastId + 1] - SectionsBefore[type.Id] <= 1, "an index is missing");
             }
         }

@@ -3,7 +3,9 @@ namespace Polyglot.Runtime.Internal
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
 
-    /// <summary>How the elements of an array lie in a package. Implementations are empty structs, so calls cost nothing.</summary>
+    /// <summary>
+    /// How the elements of an array lie in a package. Implementations are empty structs, so calls cost nothing.
+    /// </summary>
     public interface ILayout<T>
     {
         /// <summary>The bytes from one element to the next.</summary>

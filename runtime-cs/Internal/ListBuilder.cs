@@ -3,7 +3,9 @@ namespace Polyglot.Runtime.Internal
     using System.Collections.Generic;
     using System.Runtime.CompilerServices;
 
-    /// <summary>Fills a list of a known size, on .NET without the checks of `List.Add`. For generated code only.</summary>
+    /// <summary>
+    /// Fills a list of a known size, on .NET without the checks of `List.Add`. For generated code only.
+    /// </summary>
     public ref struct ListBuilder<T>
     {
         /// <summary>The list. It is whole once every item is added.</summary>

@@ -30,7 +30,9 @@ namespace Polyglot.Runtime.Internal
                     }
                     Need(run != runsEnd && Names(run, at), "an object has no path");
                     long count = *(uint*)(run + Count), first = *(uint*)(run + FirstNumber);
-                    Need(count > 0 && count * section.Stride <= end - at && first + count <= 1L << 32, "a run of paths is too long or empty");
+                    Need(
+                        count > 0 && count * section.Stride <= end - at && first + count <= 1L << 32,
+                        "a run of paths is too long or empty");
                     FieldInfo[] key = image.Schema.Structs[section.Id].Key?.Fields;
                     bool hasFitKey = key?.Length == 1 && (key[0].Type.IsInteger || key[0].Type.Code == Code.String);
                     Need(first > 0 || hasFitKey, "a run of paths has no key to use");
@@ -65,16 +67,21 @@ namespace Polyglot.Runtime.Internal
             nint run = LastUpTo(image.Runs, at);
             long first = *(uint*)(run + FirstNumber);
             if (first > 0)
-                return Decode(run) + (first + (at - Raw.Target(run + Pointer)) / section.Stride).ToString(CultureInfo.InvariantCulture);
+            {
+                long number = first + (at - Raw.Target(run + Pointer)) / section.Stride;
+                return Decode(run) + number.ToString(CultureInfo.InvariantCulture);
+            }
             FieldInfo key = image.Schema.Structs[section.Id].Key.Fields[0];
             if (key.Type.IsText) return Decode(run) + Decode(at + key.Offset);
-            ulong bits = Raw.Bits(at + key.Offset, key.Type.Size), sign = IntegerProbe.SignBit(key.Type.Size, key.Type.Order);
+            ulong bits = Raw.Bits(at + key.Offset, key.Type.Size);
+            ulong sign = IntegerProbe.SignBit(key.Type.Size, key.Type.Order);
             return (bits & sign) == 0
                 ? Decode(run) + bits.ToString(CultureInfo.InvariantCulture)
                 : Decode(run) + "-" + (2 * sign - bits).ToString(CultureInfo.InvariantCulture);
         }
 
-        private static bool Names(nint entry, nint at) => *(int*)(entry + Pointer) != 0 && Raw.Target(entry + Pointer) == at;
+        private static bool Names(nint entry, nint at) =>
+            *(int*)(entry + Pointer) != 0 && Raw.Target(entry + Pointer) == at;
 
         private static string Decode(nint text) => Encoding.UTF8.GetString(TextProbe.TextAt(text));
 
@@ -97,14 +104,17 @@ namespace Polyglot.Runtime.Internal
             nint start = Raw.Target(run + Pointer);
             Section section = image.SectionAt(start, 0, image.ObjectSections);
             uint count = *(uint*)(run + Count), first = *(uint*)(run + FirstNumber);
-            nint found;
             if (first > 0)
-                return TryParse(rest, length, 0, 8, out ulong number) && number - first < count ? start + (int)(number - first) * section.Stride : 0;
+                return TryParse(rest, length, 0, 8, out ulong number) && number - first < count
+                    ? start + (int)(number - first) * section.Stride
+                    : 0;
             IndexInfo index = image.Schema.Structs[section.Id].Key;
             FieldInfo key = index.Fields[0];
+            (int size, KeyOrder order) = (key.Type.Size, key.Type.Order);
+            nint found = 0;
             if (index.IsHashed) found = image.Hashes[index.Id + 1].Find(rest, length, key.Offset);
-            else if (!TryParse(rest, length, IntegerProbe.SignBit(key.Type.Size, key.Type.Order), key.Type.Size, out ulong bits)) return 0;
-            else found = package.Sorted(index.Id).Unique(key.Offset, new IntegerProbe(bits, key.Type.Size, key.Type.Order));
+            else if (TryParse(rest, length, IntegerProbe.SignBit(size, order), size, out ulong bits))
+                found = package.Sorted(index.Id).Unique(key.Offset, new IntegerProbe(bits, size, order));
             return (nuint)(found - start) < count * (uint)section.Stride ? found : 0;
         }
 

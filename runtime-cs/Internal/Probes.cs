@@ -88,8 +88,10 @@ namespace Polyglot.Runtime.Internal
         }
 
         [MethodImpl(Raw.Inline)]
-        public static ReadOnlySpan<byte> TextAt(nint at) => new ReadOnlySpan<byte>((byte*)at + *(int*)at, *(int*)(at + 4));
+        public static ReadOnlySpan<byte> TextAt(nint at) =>
+            new ReadOnlySpan<byte>((byte*)at + *(int*)at, *(int*)(at + 4));
 
-        public int CompareTo(nint at) => new TextKey(new ReadOnlySpan<byte>(_start, _length), _isUtf16).CompareTo(TextAt(at), _folds);
+        public int CompareTo(nint at) =>
+            new TextKey(new ReadOnlySpan<byte>(_start, _length), _isUtf16).CompareTo(TextAt(at), _folds);
     }
 }

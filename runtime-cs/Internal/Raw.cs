@@ -5,7 +5,9 @@ namespace Polyglot.Runtime.Internal
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
-    /// <summary>Generated code names the member for its own version, so it compiles only with a runtime that fits.</summary>
+    /// <summary>
+    /// Generated code names the member for its own version, so it compiles only with a runtime that fits.
+    /// </summary>
     public static class RuntimeVersion
     {
         /// <summary>The version of the interface between generated code and this runtime.</summary>
@@ -59,7 +61,9 @@ namespace Polyglot.Runtime.Internal
         {
             if (package is null) ThrowNull();
             VerifySpan(package, at, 1);
-            return new Utf8Text(package, at + *(int*)at, *(int*)(at + 4));
+            (int offset, int length) = (*(int*)at, *(int*)(at + 4));
+            GC.KeepAlive(package);
+            return new Utf8Text(package, at + offset, length);
         }
 
         /// <summary>A name.</summary>
@@ -86,7 +90,9 @@ namespace Polyglot.Runtime.Internal
         {
             if (package is null) ThrowNull();
             VerifySpan(package, at, default(TLayout).Size);
-            return new ArrayView<T, TLayout>(package, at + *(int*)at, *(int*)(at + 4));
+            (int offset, int count) = (*(int*)at, *(int*)(at + 4));
+            GC.KeepAlive(package);
+            return new ArrayView<T, TLayout>(package, at + offset, count);
         }
 
         /// <summary>An array that lies within its owner.</summary>
@@ -96,7 +102,8 @@ namespace Polyglot.Runtime.Internal
 
         /// <summary>An optional whose item lies in an array of at most one.</summary>
         [MethodImpl(Raw.Inline)]
-        public static T? Boxed<T, TLayout>(PackageBase package, nint at) where T : struct where TLayout : struct, ILayout<T>
+        public static T? Boxed<T, TLayout>(
+            PackageBase package, nint at) where T : struct where TLayout : struct, ILayout<T>
         {
             var box = Array<T, TLayout>(package, at);
             return box.Count == 0 ? default(T?) : box[0];
@@ -145,7 +152,8 @@ namespace Polyglot.Runtime.Internal
             Verify(package, at, length);
 #if NET
             ref byte anchor = ref MemoryMarshal.GetArrayDataReference(package.Anchor);
-            return MemoryMarshal.CreateReadOnlySpan(ref Unsafe.AddByteOffset(ref anchor, at - package.AnchorAddress), length);
+            return MemoryMarshal.CreateReadOnlySpan(
+                ref Unsafe.AddByteOffset(ref anchor, at - package.AnchorAddress), length);
 #else
             return package.Anchor.Length == 0
                 ? new ReadOnlySpan<byte>((void*)at, length)
@@ -154,11 +162,14 @@ namespace Polyglot.Runtime.Internal
         }
 
         internal static void ThrowNull() =>
-            throw new NullReferenceException("This view is null: it comes from a null pointer, a failed search or `default`.");
+            throw new NullReferenceException(
+                "This view is null: it comes from a null pointer, a failed search or `default`.");
 
         internal static void ThrowIndex() => throw new IndexOutOfRangeException();
 
-        /// <summary>The harness defines the symbol, so that a faulty accessor throws instead of ending the process.</summary>
+        /// <summary>
+        /// The harness defines the symbol, so that a faulty accessor throws instead of ending the process.
+        /// </summary>
         [Conditional("POLYGLOT_VERIFY_READS")]
         private static void Verify(PackageBase package, nint at, long size)
         {

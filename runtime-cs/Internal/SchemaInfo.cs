@@ -140,7 +140,8 @@ namespace Polyglot.Runtime.Internal
 
         internal static void NeedDistinct(IEnumerable<Declaration> declarations, HashSet<string> seen)
         {
-            foreach (Declaration one in declarations) PackageException.Need(seen.Add(one.Name), "its schema repeats a name");
+            foreach (Declaration one in declarations)
+                PackageException.Need(seen.Add(one.Name), "its schema repeats a name");
         }
     }
 }

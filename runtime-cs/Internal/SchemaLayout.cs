@@ -4,7 +4,9 @@ namespace Polyglot.Runtime.Internal
     using System.Collections.Generic;
     using static SchemaParser;
 
-    /// <summary>Works out the size of each type in a parsed schema, and checks that the fields fit their structs.</summary>
+    /// <summary>
+    /// Works out the size of each type in a parsed schema, and checks that the fields fit their structs.
+    /// </summary>
     internal static class SchemaLayout
     {
         public const int MaxValueSize = 1 << 20, MaxStructDepth = 32;
@@ -16,10 +18,16 @@ namespace Polyglot.Runtime.Internal
         public static void Complete(SchemaInfo schema)
         {
             var depths = new int[schema.Structs.Length];
+            var fieldNames = new HashSet<string>();
+            StructInfo previous = null;
             foreach (StructInfo one in schema.Structs)
             {
                 Depth(one, depths, 1);
-                SchemaInfo.NeedDistinct(one.Fields, new HashSet<string>());
+                // Inherited names stay in the set, as hashing a long one again for each subtype could take hours.
+                for (; previous != one.Base; previous = previous.Base)
+                    foreach (FieldInfo field in previous.OwnFields) fieldNames.Remove(field.Name);
+                SchemaInfo.NeedDistinct(one.OwnFields, fieldNames);
+                previous = one;
                 Need(one.Tagged || (one.Base is null && one.LastId == one.Id), "has a hierarchy with no tag");
                 int end = one.Base?.Size ?? (one.Tagged ? TagSize : 0);
                 int align = one.Base?.Align ?? end;
@@ -36,7 +44,9 @@ namespace Polyglot.Runtime.Internal
             }
         }
 
-        /// <summary>How many structs lie within one another here. One that embeds itself passes the limit too.</summary>
+        /// <summary>
+        /// How many structs lie within one another here. One that embeds itself passes the limit too.
+        /// </summary>
         private static int Depth(StructInfo one, int[] depths, int level)
         {
             Need(level <= MaxStructDepth, "nests structs too deeply");
@@ -67,12 +77,16 @@ namespace Polyglot.Runtime.Internal
                 case Code.Array: type.ElementSize = item.Size; break;
                 case Code.FixedArray: (size, align) = ((long)item.Size * type.Length, item.Align); break;
                 case Code.Optional:
-                    Need(!item.IsPointer && item.Code is not (Code.Optional or Code.File), "makes a type optional twice");
+                    Need(
+                        !item.IsPointer && item.Code is not (Code.Optional or Code.File),
+                        "makes a type optional twice");
                     if (type.IsBoxed) type.ElementSize = item.Size;
                     else (size, align) = (item.Size + item.Align, item.Align);
                     break;
                 case Code.Map:
-                    Need(key.IsInteger || key.Code is Code.Enum or Code.String or Code.Name, "has a map with an unfit key");
+                    Need(
+                        key.IsInteger || key.Code is Code.Enum or Code.String or Code.Name,
+                        "has a map with an unfit key");
                     Measure(key);
                     type.ItemOffset = AlignUp(key.Size, item.Align);
                     type.ElementSize = AlignUp(type.ItemOffset + item.Size, Math.Max(key.Align, item.Align));
@@ -89,7 +103,8 @@ namespace Polyglot.Runtime.Internal
             int[] sizes = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 8, 8, 8, 8, 8, 8, 12, 16, 8, 12, 16, 16, 8, 8, 4 };
             var types = new TypeInfo[sizes.Length];
             for (int i = 0; i < sizes.Length; i++)
-                types[i] = new TypeInfo { Code = (Code)i, Size = sizes[i], Align = i <= (int)Code.Fixed ? sizes[i] : 4 };
+                types[i] =
+                    new TypeInfo { Code = (Code)i, Size = sizes[i], Align = i <= (int)Code.Fixed ? sizes[i] : 4 };
             types[(int)Code.BigInt].ElementSize = 1;
             types[(int)Code.Curve].ElementSize = 16;
             return types;

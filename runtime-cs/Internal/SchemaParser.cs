@@ -30,7 +30,8 @@ namespace Polyglot.Runtime.Internal
             _schema.Indexes = new IndexInfo[Count()];
             Need(_schema.Structs.Length <= MaxStructs, "has too many structs");
             for (int id = 0; id < _schema.Enums.Length; id++) _schema.Enums[id] = Enum();
-            for (int id = 0; id < _schema.Structs.Length; id++) _schema.Structs[id] = new StructInfo { Id = id, LastId = id };
+            for (int id = 0; id < _schema.Structs.Length; id++)
+                _schema.Structs[id] = new StructInfo { Id = id, LastId = id };
             foreach (StructInfo one in _schema.Structs) Struct(one);
             for (int id = 0; id < _schema.Indexes.Length; id++) _schema.Indexes[id] = Index(id);
             Need(_at == _bytes.Length, "has bytes left over");
@@ -68,7 +69,11 @@ namespace Polyglot.Runtime.Internal
 
         private bool Flag() => Below(2) == 1;
 
-        /// <summary>The length of a list. Each item takes a byte at least, which bounds what is allocated for it.</summary>
+        private void SkipDeprecated() => Flag();
+
+        /// <summary>
+        /// The length of a list. Each item takes a byte at least, which bounds what is allocated for it.
+        /// </summary>
         private int Count()
         {
             ulong count = Number();
@@ -105,7 +110,8 @@ namespace Polyglot.Runtime.Internal
 
         private EnumInfo Enum()
         {
-            var result = new EnumInfo { Names = Names(), Integer = SchemaLayout.Simple[Below((int)Code.Enum)], IsFlags = Flag() };
+            var result = new EnumInfo { Names = Names(), Integer = SchemaLayout.Simple[Below((int)Code.Enum)] };
+            result.IsFlags = Flag();
             int fallback = Below(int.MaxValue);
             result.Members = new MemberInfo[Count()];
             Need(result.Integer.IsInteger && result.Members.Length >= Math.Max(1, fallback), "has a malformed enum");
@@ -113,7 +119,9 @@ namespace Polyglot.Runtime.Internal
             for (int i = 0; i < result.Members.Length; i++)
             {
                 var member = result.Members[i] = new MemberInfo { Names = Names(), Value = Number() };
-                Need(member.Value <= ulong.MaxValue >> 64 - 8 * result.Integer.Size, "has a member that does not fit its enum");
+                Need(
+                    member.Value <= ulong.MaxValue >> 64 - 8 * result.Integer.Size,
+                    "has a member that does not fit its enum");
                 values.Add(member.Value);
                 result.Mask |= member.Value;
             }
@@ -129,7 +137,9 @@ namespace Polyglot.Runtime.Internal
             result.Names = Names();
             int baseNumber = Below(result.Id + 1);
             result.Base = baseNumber == 0 ? null : _schema.Structs[baseNumber - 1];
-            Need(result.Base is null || result.Base.LastId == result.Id - 1, "has a subtype that does not follow its base");
+            Need(
+                result.Base is null || result.Base.LastId == result.Id - 1,
+                "has a subtype that does not follow its base");
             int depth = 1;
             for (StructInfo ancestor = result.Base; ancestor != null; ancestor = ancestor.Base)
             {
@@ -137,10 +147,12 @@ namespace Polyglot.Runtime.Internal
                 ancestor.LastId = result.Id;
             }
             result.Tagged = Flag();
-            Flag();
+            SkipDeprecated();
             result.Size = Below(SchemaLayout.MaxValueSize + 1);
             result.Align = Below(9);
-            Need(result.Align is 1 or 2 or 4 or 8 && result.Size > 0 && result.Size % result.Align == 0, "has a struct of unfit size");
+            Need(
+                result.Align is 1 or 2 or 4 or 8 && result.Size > 0 && result.Size % result.Align == 0,
+                "has a struct of unfit size");
             FieldInfo[] inherited = result.Base?.Fields ?? Array.Empty<FieldInfo>();
             int count = Count();
             _fieldCount += inherited.Length + count;
@@ -148,8 +160,9 @@ namespace Polyglot.Runtime.Internal
             result.OwnFields = new FieldInfo[count];
             for (int i = 0; i < count; i++)
             {
-                var field = result.OwnFields[i] = new FieldInfo { Names = Names(), Type = Type(0), Offset = Below(result.Size) };
-                Flag();
+                var field = new FieldInfo { Names = Names(), Type = Type(0), Offset = Below(result.Size) };
+                result.OwnFields[i] = field;
+                SkipDeprecated();
                 if (Flag()) field.Default = Bytes().ToArray();
             }
             result.Fields = new FieldInfo[inherited.Length + count];
@@ -185,9 +198,12 @@ namespace Polyglot.Runtime.Internal
             {
                 TypeInfo type = (index.Fields[i] = owner.Fields[Below(owner.Fields.Length)]).Type;
                 Code code = type.Code == Code.Optional ? type.Item.Code : type.Code;
-                Need(code <= Code.Name || code is Code.Asset or Code.Enum or Code.Subtype || type.IsPointer, "indexes an unfit field");
+                Need(
+                    code <= Code.Name || code is Code.Asset or Code.Enum or Code.Subtype || type.IsPointer,
+                    "indexes an unfit field");
             }
-            index.IsHashed = kind < 2 && index.Fields.Length == 1 && index.Fields[0].Type.Code is Code.String or Code.Asset;
+            index.IsHashed = kind < 2 && index.Fields.Length == 1
+                && index.Fields[0].Type.Code is Code.String or Code.Asset;
             if (kind == 0)
             {
                 Need(owner.Key is null, "gives a struct two keys");

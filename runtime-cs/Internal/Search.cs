@@ -25,7 +25,8 @@ namespace Polyglot.Runtime.Internal
 
         internal nint this[int index]
         {
-            [MethodImpl(Raw.Inline)] get => _stride != 0 ? _start + index * _stride : Raw.Follow(Package, _start + index * 4);
+            [MethodImpl(Raw.Inline)] get =>
+                _stride != 0 ? _start + index * _stride : Raw.Follow(Package, _start + index * 4);
         }
 
         /// <summary>Narrows by a bool, an integer, an enum, flags, a `fixed` or a `type`.</summary>
@@ -60,9 +61,12 @@ namespace Polyglot.Runtime.Internal
         /// <summary>The one object with an integer key.</summary>
         [MethodImpl(Raw.Inline)]
         public bool TryFind<TKey, T>(int offset, KeyOrder order, TKey key, out T view)
-            where TKey : unmanaged where T : struct, IView<T> => Found(Unique(offset, IntegerProbe.Of(key, order)), out view);
+            where TKey : unmanaged where T : struct, IView<T> =>
+                Found(Unique(offset, IntegerProbe.Of(key, order)), out view);
 
-        /// <summary>The element with a key, or 0. Keys often count up from the first, so that place is tried first.</summary>
+        /// <summary>
+        /// The element with a key, or 0. Keys often count up from the first, so that place is tried first.
+        /// </summary>
         [MethodImpl(Raw.Inline)]
         internal nint Unique(int offset, IntegerProbe key)
         {

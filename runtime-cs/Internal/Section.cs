@@ -1,6 +1,9 @@
 namespace Polyglot.Runtime.Internal
 {
-    internal enum SectionKind : uint { Objects = 1, Resources, Paths, Runs, Imports, Pool, Sorted, HashSlots, HashTags, Text }
+    internal enum SectionKind : uint
+    {
+        Objects = 1, Resources, Paths, Runs, Imports, Pool, Sorted, HashSlots, HashTags, Text,
+    }
 
     /// <summary>An entry of the directory, with what follows from the schema.</summary>
     internal sealed class Section

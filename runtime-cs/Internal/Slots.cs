@@ -22,13 +22,15 @@ namespace Polyglot.Runtime.Internal
     /// <summary>Flattens the element of a section into its slots, in order of offset.</summary>
     internal static class Slots
     {
-        public static Slot[] OfObject(StructInfo type) => Of(null, new TypeInfo { Code = Code.Struct, Struct = type }, 0);
+        public static Slot[] OfObject(StructInfo type) =>
+            Of(null, new TypeInfo { Code = Code.Struct, Struct = type }, 0);
 
         /// <summary>For the elements of the pool that a span of this type refers to.</summary>
         public static Slot[] OfPool(TypeInfo span) => Of(span.Key, span.Item, span.ItemOffset);
 
         /// <summary>A resource is a path and bytes, and bytes are laid out as a bigint is.</summary>
-        public static Slot[] OfResource() => Of(SchemaLayout.Simple[(int)Code.String], SchemaLayout.Simple[(int)Code.BigInt], 8);
+        public static Slot[] OfResource() =>
+            Of(SchemaLayout.Simple[(int)Code.String], SchemaLayout.Simple[(int)Code.BigInt], 8);
 
         /// <summary>The type of the span at an offset, or null if there is none.</summary>
         public static TypeInfo SpanAt(Slot[] slots, uint offset)
@@ -36,7 +38,8 @@ namespace Polyglot.Runtime.Internal
             for (int low = 0, high = slots.Length; low < high;)
             {
                 int middle = (low + high) / 2;
-                if (slots[middle].Offset == offset) return slots[middle].Kind == SlotKind.Span ? slots[middle].Type : null;
+                if (slots[middle].Offset == offset)
+                    return slots[middle].Kind == SlotKind.Span ? slots[middle].Type : null;
                 if (slots[middle].Offset < offset) low = middle + 1;
                 else high = middle;
             }

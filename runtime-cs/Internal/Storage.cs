@@ -7,7 +7,9 @@ namespace Polyglot.Runtime.Internal
     using System.Runtime.InteropServices;
 
     /// <summary>The bytes of a package, at an address that is a multiple of 8 and does not move.</summary>
-    /// <remarks>The finalizer is critical so that it runs after any of the user's, which may still read a view.</remarks>
+    /// <remarks>
+    /// The finalizer is critical so that it runs after any of the user's, which may still read a view.
+    /// </remarks>
     public sealed unsafe class Storage : CriticalFinalizerObject
     {
         internal const int MaxLength = 0x7FFF0000;
@@ -24,7 +26,9 @@ namespace Polyglot.Runtime.Internal
             Length = length;
         }
 
-        /// <summary>Lets the bytes go once no view refers to them. A mapping stays, as spans over it cannot be tracked.</summary>
+        /// <summary>
+        /// Lets the bytes go once no view refers to them. A mapping stays, as spans over it cannot be tracked.
+        /// </summary>
         ~Storage()
         {
             if (_pin.IsAllocated) _pin.Free();
@@ -101,12 +105,15 @@ namespace Polyglot.Runtime.Internal
 #endif
         }
 
-        /// <summary>Looks at the header first, so that a large file of another kind is refused without being read.</summary>
+        /// <summary>
+        /// Looks at the header first, so that a large file of another kind is refused without being read.
+        /// </summary>
         private static Storage FromFile(string path, Func<FileStream, int, Storage> load)
         {
             try
             {
-                using var stream = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read | FileShare.Delete, 1);
+                using var stream =
+                    new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read | FileShare.Delete, 1);
                 var header = new byte[Image.HeaderSize];
                 long length = stream.Length;
                 Image.CheckHeader(header.AsSpan(0, Fill(stream, header)), length);
@@ -123,7 +130,8 @@ namespace Polyglot.Runtime.Internal
         private static int Fill(Stream stream, Span<byte> buffer)
         {
             int filled = 0;
-            for (int read = 1; read > 0 && filled < buffer.Length; filled += read) read = stream.Read(buffer.Slice(filled));
+            for (int read = 1; read > 0 && filled < buffer.Length; filled += read)
+                read = stream.Read(buffer.Slice(filled));
             return filled;
         }
     }

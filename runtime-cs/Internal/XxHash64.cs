@@ -23,7 +23,8 @@ namespace Polyglot.Runtime.Internal
             for (; end - at >= 8; at += 8) hash = Rotate(hash ^ Round(0, Load64(at)), 27) * P1 + P4;
             if (end - at >= 4)
             {
-                hash = Rotate(hash ^ BinaryPrimitives.ReadUInt32LittleEndian(new ReadOnlySpan<byte>(at, 4)) * P1, 23) * P2 + P3;
+                hash = Rotate(
+                    hash ^ BinaryPrimitives.ReadUInt32LittleEndian(new ReadOnlySpan<byte>(at, 4)) * P1, 23) * P2 + P3;
                 at += 4;
             }
             for (; at < end; at++) hash = Rotate(hash ^ *at * P5, 11) * P1;

@@ -13,7 +13,8 @@ namespace Polyglot.Runtime
         public Quat(float x, float y, float z, float w) => (X, Y, Z, W) = (x, y, z, w);
 
         /// <inheritdoc/>
-        public readonly bool Equals(Quat other) => X.Equals(other.X) && Y.Equals(other.Y) && Z.Equals(other.Z) && W.Equals(other.W);
+        public readonly bool Equals(Quat other) =>
+            X.Equals(other.X) && Y.Equals(other.Y) && Z.Equals(other.Z) && W.Equals(other.W);
 
         /// <inheritdoc/>
         public override readonly bool Equals(object other) => other is Quat value && Equals(value);

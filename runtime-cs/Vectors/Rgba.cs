@@ -13,7 +13,8 @@ namespace Polyglot.Runtime
         public Rgba(float r, float g, float b, float a) => (R, G, B, A) = (r, g, b, a);
 
         /// <inheritdoc/>
-        public readonly bool Equals(Rgba other) => R.Equals(other.R) && G.Equals(other.G) && B.Equals(other.B) && A.Equals(other.A);
+        public readonly bool Equals(Rgba other) =>
+            R.Equals(other.R) && G.Equals(other.G) && B.Equals(other.B) && A.Equals(other.A);
 
         /// <inheritdoc/>
         public override readonly bool Equals(object other) => other is Rgba value && Equals(value);

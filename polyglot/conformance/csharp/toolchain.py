@@ -117,7 +117,7 @@ def compile_csharp(
     with tempfile.TemporaryDirectory() as folder:
         response = Path(folder, "arguments.rsp")
         response.write_text("\n".join(arguments), encoding="utf-8")
-        command = [sdk.dotnet, sdk.compiler, "-noconfig", f"@{response}"]
+        command = [*run_command(sdk.compiler), "-noconfig", f"@{response}"]
         try:
             done = subprocess.run(command, env=sdk.environment, capture_output=True, encoding="utf-8", errors="replace")
         except OSError as error:

@@ -65,7 +65,7 @@ def describe_structs(spelling: Spelling) -> dict[str, Class]:
             name=names.type[struct.name],
             view=names.view[struct.name],
             preamble=_preamble(struct, f"The struct {struct.name}."),
-            base=base and base.name,
+            base=base.name if base else None,
             base_views=[base.view, *base.base_views] if base else [],
             id=names.type_id(struct.name),
             last_id=names.type_id(schema.structs[struct.last_id].name),

@@ -249,7 +249,9 @@ class Spelling:
         forms = (self.view(type_), self.owned(type_))
         match type_:
             case ir.ArrayType(item):
-                loader = Loader(name, "list", *forms, f"Internal::ListBuilder<{self.owned(item)}>", self.load(item, "item"))
+                loader = Loader(
+                    name, "list", *forms, f"Internal::ListBuilder<{self.owned(item)}>", self.load(item, "item")
+                )
             case ir.FixedArrayType(item):
                 loader = Loader(name, "array", *forms, self.new_array(item, "view.Count"), self.load(item, "view[i]"))
             case ir.OptionalType(item):

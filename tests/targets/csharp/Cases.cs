@@ -36,7 +36,8 @@ internal static class Cases
 
     private static void Same<T>(T expected, T actual, [CallerLineNumber] int line = 0)
     {
-        if (!EqualityComparer<T>.Default.Equals(expected, actual)) throw new Exception($"line {line}: {actual}, not {expected}");
+        if (!EqualityComparer<T>.Default.Equals(expected, actual))
+            throw new Exception($"line {line}: {actual}, not {expected}");
     }
 
     private static void True(bool condition, [CallerLineNumber] int line = 0) => Same(true, condition, line);
@@ -48,7 +49,8 @@ internal static class Cases
         throw new Exception($"line {line}: no {typeof(T).Name}");
     }
 
-    private static WeaponView Sword(Package package) => package.TryFind("items/sword", out WeaponView sword) ? sword : default;
+    private static WeaponView Sword(Package package) =>
+        package.TryFind("items/sword", out WeaponView sword) ? sword : default;
 
     public static void CastsFollowTheRuntimeType()
     {
@@ -67,7 +69,8 @@ internal static class Cases
     public static void NullViewsThrow()
     {
         Shared.TryFindMoveById(1, out MoveView move);
-        True(move.Effect.IsNull && move.Effect == default && move.Effect.ToObject() is null && !move.Effect.Walk().Any());
+        True(move.Effect.IsNull && move.Effect == default);
+        True(move.Effect.ToObject() is null && !move.Effect.Walk().Any());
         Throws<NullReferenceException>(() => move.Effect.Tint);
         Throws<NullReferenceException>(() => move.Effect.Id);
         Throws<NullReferenceException>(() => default(ItemView).Parts);
@@ -134,7 +137,8 @@ internal static class Cases
     {
         static Reason Why(Func<object> open) => Throws<PackageException>(open).Reason;
 
-        foreach (string path in new[] { "missing.pkg", ".", "", null, "a\0b" }) Same(Reason.Io, Why(() => Schema.OpenFile(path)));
+        foreach (string path in new[] { "missing.pkg", ".", "", null, "a\0b" })
+            Same(Reason.Io, Why(() => Schema.OpenFile(path)));
         Same(Reason.NotAPackage, Why(() => Schema.Open((byte[])null)));
         Same(Reason.NotAPackage, Why(() => Schema.OpenTrusted(new byte[0])));
         Same(Reason.NotAPackage, Why(() => Schema.UnsafeOpen(IntPtr.Zero, 100)));
@@ -171,17 +175,20 @@ internal static class Cases
         Same(expected, actual);
     }
 
-    public static void ManyThreadsReadAtOnce() => Parallel.For(0, 2000, _ => Same(2, Sword(Shared).ToObject().Moves.Count));
+    public static void ManyThreadsReadAtOnce() =>
+        Parallel.For(0, 2000, _ => Same(2, Sword(Shared).ToObject().Moves.Count));
 
     public static void KeysAreFoundInAnyCulture()
     {
         // Turkish, where the machine has it: there, I and i are different letters.
-        var culture = (CultureInfo)(CultureInfo.GetCultures(CultureTypes.AllCultures).FirstOrDefault(one => one.Name == "tr-TR")
+        var culture =
+            (CultureInfo)(CultureInfo.GetCultures(CultureTypes.AllCultures).FirstOrDefault(one => one.Name == "tr-TR")
             ?? CultureInfo.InvariantCulture).Clone();
         culture.NumberFormat.NegativeSign = "~";
         culture.NumberFormat.NumberDecimalSeparator = ",";
         CultureInfo.CurrentCulture = culture;
-        foreach (string key in Keys.Append(new string('é', 2000))) True(Words.TryFindWordByText(key, out var word) && word.Text == key);
+        foreach (string key in Keys.Append(new string('é', 2000)))
+            True(Words.TryFindWordByText(key, out var word) && word.Text == key);
         foreach (string key in new[] { "b", "\uD83D", null }) True(!Words.TryFindWordByText(key, out _));
         Words.TryFindWordByText("a", out var first);
         True(first.Label == "IRON" && first.Label != "İRON" && first.Scores["FIRE"] == 1 && first.Small[-128]);
@@ -229,11 +236,14 @@ internal static class Cases
         Sword(Shared).Visit(lister);
         Same(
             "Id sword Title Ember Sword Rarity 1 Level 7 Price 1200 Icon icons/weapon Parts items/blade items/hilt "
-            + "Stats speed 1.25 weight 3.5 Effects 1 effects/burn Offset 0 0.5 0 Damage 12.5 Elements Moves moves/1 moves/3",
+            + "Stats speed 1.25 weight 3.5 Effects 1 effects/burn Offset 0 0.5 0 "
+            + "Damage 12.5 Elements Moves moves/1 moves/3",
             string.Join(" ", lister.Seen));
         var names = new List<string>();
         Sword(Shared).ToObject().Visit((name, value) => names.Add(value is ushort ? $"{name}={value}" : name));
-        Same("Id Title Rarity Level=7 Price Icon Parts Stats Effects Offset Damage Elements Moves", string.Join(" ", names));
+        Same(
+            "Id Title Rarity Level=7 Price Icon Parts Stats Effects Offset Damage Elements Moves",
+            string.Join(" ", names));
         Same(
             "items/sword icons/weapon items/blade items/hilt effects/burn moves/1 moves/3 icons/part",
             string.Join(" ", Sword(Shared).Walk().Select(one => one.Path)));
@@ -247,7 +257,9 @@ internal static class Cases
         Same(0x7FF8000000000000, BitConverter.DoubleToInt64Bits(made.WideNan));
         Same(int.MinValue, BitConverter.SingleToInt32Bits(made.NegativeZero));
         Same((double.NegativeInfinity, 2.2f, float.MaxValue), (made.Infinite, made.Short, made.Greatest));
-        Same((long.MinValue, ulong.MaxValue, Odd.Signed.Minus, Odd.Signed.Low), (made.Least, made.Most, made.Minus, made.First));
+        Same(
+            (long.MinValue, ulong.MaxValue, Odd.Signed.Minus, Odd.Signed.Low),
+            (made.Least, made.Most, made.Minus, made.First));
         Same("*/ <&> \u2028 \"\"\" \\", made.Text);
         True(made.Present == 0 && made.Absent is null && made.Turn == new Quat(0, 0, 0, 1) && made.Json == "null");
         Same("-123456789012345678901234567890", made.Big.ToString());
@@ -259,7 +271,8 @@ internal static class Cases
     {
         Same(Fixed.MinValue, Fixed.Parse("-9223372036854.775808"));
         Same(Fixed.FromMillionths(500_000), Fixed.Parse("+.50000000"));
-        foreach (string text in new[] { "", "-", ".", "1,5", "1e3", " 1", "0.0000001", "9223372036854.775808", "1.2.3" })
+        foreach (
+            string text in new[] { "", "-", ".", "1,5", "1e3", " 1", "0.0000001", "9223372036854.775808", "1.2.3" })
             True(!Fixed.TryParse(text, out _));
         Same(0.000001m, (decimal)Fixed.FromMillionths(1));
     }

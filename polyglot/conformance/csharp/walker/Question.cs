@@ -2,7 +2,9 @@ using System;
 using System.Globalization;
 using System.Text;
 
-/// <summary>The words of a question, read in turn. Integers are decimal; text is `x` and its UTF-8 in hexadecimal.</summary>
+/// <summary>
+/// The words of a question, read in turn. Integers are decimal; text is `x` and its UTF-8 in hexadecimal.
+/// </summary>
 internal sealed class Question
 {
     private readonly string[] _words;

@@ -90,7 +90,8 @@ public sealed partial class PolyglotWalker
             byte[] answer = Answer(new Question(line, false)), other = Answer(new Question(line, true));
             if (!answer.AsSpan().SequenceEqual(other))
             {
-                _json.Put($"{Encoding.UTF8.GetString(answer)} by string, and {Encoding.UTF8.GetString(other)} by UTF-8");
+                _json.Put(
+                    $"{Encoding.UTF8.GetString(answer)} by string, and {Encoding.UTF8.GetString(other)} by UTF-8");
                 _json.EndLine();
                 answer = _json.Take();
             }
@@ -179,9 +180,12 @@ public sealed partial class PolyglotWalker
                 case "find": Pointer(_kinds[question.Integer()].Find(this, question)); break;
                 case "lookup": Lookup((int)question.Integer(), question.Word() == "range", question); break;
                 case "field":
-                    _kinds[question.Integer()].Ask(this, Package.Find(question.Bytes()), (int)question.Integer(), question);
+                    _kinds[question.Integer()].Ask(
+                        this, Package.Find(question.Bytes()), (int)question.Integer(), question);
                     break;
-                case "fixed": Arithmetic(Fixed.FromMillionths(question.Integer()), Fixed.FromMillionths(question.Integer())); break;
+                case "fixed":
+                    Arithmetic(Fixed.FromMillionths(question.Integer()), Fixed.FromMillionths(question.Integer()));
+                    break;
                 default: throw new FormatException("no such question");
             }
         }
@@ -219,7 +223,8 @@ public sealed partial class PolyglotWalker
     private void Pointer(ObjectView target)
     {
         if (target.IsNull) _json.Null();
-        else Pair(Package.PathOf(target) ?? throw new InvalidOperationException("the target is no object"), target.TypeName);
+        else Pair(
+            Package.PathOf(target) ?? throw new InvalidOperationException("the target is no object"), target.TypeName);
     }
 
     private void Pointer(DataObject target)
@@ -237,7 +242,8 @@ public sealed partial class PolyglotWalker
     }
 
     /// <summary>The entries of an object's map, in the order of the package.</summary>
-    private static List<KeyValuePair<TKey, TValue>> InOrder<TKey, TValue>(Dictionary<TKey, TValue> map, Comparison<TKey> compare)
+    private static List<KeyValuePair<TKey, TValue>> InOrder<TKey, TValue>(
+        Dictionary<TKey, TValue> map, Comparison<TKey> compare)
     {
         var entries = new List<KeyValuePair<TKey, TValue>>(map);
         entries.Sort((a, b) => compare(a.Key, b.Key));
