@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,11 +17,11 @@ from benchmarks.workload import POLYGLOT
 from benchmarks.workloads import write_workload
 from polyglot.files import user_cache
 
-_SAMPLE_SECONDS = 0.002
+_SAMPLE_SECONDS = 0.005
 
 
 class Sandbox:
-    """A scratch folder with a cache of its own, which knows the tool's grammar and templates, but no workload."""
+    """A scratch folder with a cache of its own, which knows the toolchains and templates, but no workload."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -32,22 +32,24 @@ class Sandbox:
         bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(user_cache("bench") / "bytecode")}
         self._environment = os.environ | bytecode | {"POLYGLOT_CACHE": str(self._cache)}
         self._cache.mkdir()
+        (self._cache / "tools").symlink_to(user_cache("tools"))
         write_workload("ten-objects", folder / "primer", seed=0)
 
-    def prime(self, command: str) -> None:
+    def prime(self, commands: Iterable[str]) -> None:
         """Runs `build` or `generate` once on another project, as anyone who has used the tool before has."""
-        self.polyglot(command, self.folder / "primer", "--out", self.out)
-        shutil.copytree(self._cache, self.folder / "primed", dirs_exist_ok=True)
+        for command in commands:
+            self.polyglot(command, self.folder / "primer", "--out", self.out)
+        shutil.copytree(self._cache, self.folder / "primed", symlinks=True)
 
     def forget(self, side: str = OURS) -> None:
         """Removes the side's output, and for ours all that was cached since `prime`."""
         shutil.rmtree(self.out if side == OURS else self.peer_out, ignore_errors=True)
         if side == OURS:
             shutil.rmtree(self._cache)
-            shutil.copytree(self.folder / "primed", self._cache)
+            shutil.copytree(self.folder / "primed", self._cache, symlinks=True)
 
-    def polyglot(self, *arguments: str | Path) -> str:
-        return run([*POLYGLOT, *arguments], environment=self._environment)
+    def polyglot(self, *arguments: str | Path) -> None:
+        run([*POLYGLOT, *arguments], environment=self._environment, keep_output=False)
 
     def peak_memory(self, *arguments: str | Path) -> int:
         """The most resident bytes of a command and its children. Watching slows it, so this run is not timed."""
@@ -66,8 +68,7 @@ class Sandbox:
 def sandbox(*primed: str) -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory(prefix="polyglot-bench-") as folder:
         box = Sandbox(Path(folder))
-        for command in primed:
-            box.prime(command)
+        box.prime(primed)
         yield box
 
 

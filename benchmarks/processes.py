@@ -13,13 +13,23 @@ class BenchmarkError(Exception):
     """A row could not be measured, or its sides did not do the same work."""
 
 
-def run(command: Command, *, folder: Path | None = None, environment: Mapping[str, str] | None = None) -> str:
+def run(
+    command: Command,
+    *,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    keep_output: bool = True,
+) -> str:
     """The standard output of a program that must succeed."""
+    output = subprocess.PIPE if keep_output else subprocess.DEVNULL
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(
+            command, cwd=folder, env=environment, stdout=output, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
     except OSError as error:
         raise BenchmarkError(f"cannot run {command[0]}: {error.strerror}") from None
+    printed = done.stdout or ""
     if done.returncode:
         shown = " ".join(map(str, command))[:_OUTPUT_SHOWN]
-        raise BenchmarkError(f"{shown}\nended with {done.returncode}:\n{(done.stderr + done.stdout)[:_OUTPUT_SHOWN]}")
-    return done.stdout
+        raise BenchmarkError(f"{shown}\nended with {done.returncode}:\n{(done.stderr + printed)[:_OUTPUT_SHOWN]}")
+    return printed

@@ -27,7 +27,7 @@ _COMMANDS = {
     "diff": ("diff {package} {other}", ("scene",)),
     "patch": ("patch {package} {other} --out {out}/update.patch", ("scene",)),
     "compat": ("compat {package} {project}", ("scene",)),
-    "conform": ("conform {project}", ("items-small",)),
+    "conform": ("conform {project}", ("scene",)),
 }
 """Each command's arguments and workloads. `other` is the package of another seed, and `last` an object's path."""
 COMMANDS = tuple(_COMMANDS)
@@ -68,7 +68,7 @@ def print_growth(growths: Sequence[Growth]) -> None:
 
 
 def _cost(box: Sandbox, arguments: str, workload: Workload) -> tuple[float, int]:
-    """The seconds and peak memory of one cold run. Watching it costs the same share of the time at both sizes."""
+    """The seconds of one cold run, and the peak memory of another."""
     values: dict[str, Path | str] = {"project": workload.folder, "out": box.out}
     if "{package}" in arguments:
         values["package"] = workload.package
@@ -76,7 +76,10 @@ def _cost(box: Sandbox, arguments: str, workload: Workload) -> tuple[float, int]
         values["other"] = Workload(workload.name, replace(workload.settings, seed=workload.settings.seed + 1)).package
     if "{last}" in arguments:
         values["last"] = object_paths(workload.job.schema, read_dataset(workload.package).objects[-1])[-1]
+    command = [argument.format_map(values) for argument in arguments.split()]
+    box.forget()
+    memory = box.peak_memory(*command)
     box.forget()
     start = time.perf_counter()
-    memory = box.peak_memory(*(argument.format_map(values) for argument in arguments.split()))
+    box.polyglot(*command)
     return time.perf_counter() - start, memory

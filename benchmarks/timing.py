@@ -8,7 +8,7 @@ from msgspec import Struct
 OURS = "Polyglot"
 
 _LEAST_ROUNDS = 3
-_PATIENCE_SECONDS = 8
+_PATIENCE_SECONDS = 5
 """A side that has taken this long in all sits out the remaining rounds."""
 
 
