@@ -36,7 +36,7 @@ class Diagnostic(Struct, frozen=True, omit_defaults=True):
 
     def render(self) -> str:
         """`file:line:col: error: message`, then the source line with a caret, then the notes."""
-        lines = [f"{self.location or 'polyglot'}: {self.severity}: {_printable(self.message)}"]
+        lines = [f"{self.location or 'polyglot'}: {self.severity}: {printable(self.message)}"]
         if self.source_line and self.location and self.location.column:
             lines += _excerpt(self.source_line, self.location)
         return "\n".join(lines + [note.render() for note in self.notes])
@@ -88,7 +88,7 @@ def suggest(word: str, candidates: Iterable[str]) -> str:
     return f"; did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Keeps users' text from moving the cursor or starting a line of its own."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 

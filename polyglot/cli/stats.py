@@ -3,7 +3,7 @@ from pathlib import Path
 
 import msgspec
 
-from polyglot.diagnostics import _printable as printable
+from polyglot.diagnostics import printable
 from polyglot.packing.statistics import stats
 
 EXAMPLE = "polyglot stats build/main.pkg"

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from polyglot.cli import options
-from polyglot.diagnostics import _printable as printable
+from polyglot.diagnostics import printable
 from polyglot.pipeline.explaining import why
 
 EXAMPLE = """\

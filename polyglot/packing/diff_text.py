@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import UNSET
 
-from polyglot.diagnostics import _printable as printable
+from polyglot.diagnostics import printable
 from polyglot.packing.diffing import Difference, FieldChange, Renumbering
 
 MAX_MARKDOWN_SIZE = 60_000

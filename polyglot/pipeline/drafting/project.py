@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from polyglot.diagnostics import Location, Report
-from polyglot.diagnostics import _printable as printable
+from polyglot.diagnostics import Location, Report, printable
 from polyglot.pipeline.drafting.inference import infer
 from polyglot.pipeline.drafting.json_rows import read_json_sheet
 from polyglot.pipeline.drafting.sheets import Sheet, read_sheets
