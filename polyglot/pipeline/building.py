@@ -75,7 +75,7 @@ def build(
     Raises `InputError` with every error in what the packages reach. Nothing is written then.
     """
     report = Report()
-    with _without_collection():
+    with _roomy_memory():
         project, converter, sources = _read(project, report, allow_stale, progress)
         return build_from(
             project,
@@ -142,7 +142,7 @@ def check(
     It also tries the project's packages with no group, with all groups, and with `groups`.
     """
     report = Report()
-    with _without_collection():
+    with _roomy_memory():
         project, converter, sources = _read(project, report, allow_stale, progress)
         progress("Linking and checking", 0, 1)
         graph = _link(converter, sources, report)
@@ -227,8 +227,10 @@ def _finish(report: Report) -> tuple[Diagnostic, ...]:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def _roomy_memory() -> Iterator[None]:
     """A build makes millions of objects and no cycles among them, so the collector would only lose time."""
+    # Once glibc has freed a block of this size, it reuses smaller ones instead of asking the system for fresh pages.
+    bytes(30 << 20)
     was_enabled = gc.isenabled()
     gc.disable()
     try:

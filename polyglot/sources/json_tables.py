@@ -39,6 +39,7 @@ SUFFIXES = _SPLITTERS.keys()
 MAX_TABLE_SIZE = 2 << 30
 
 _PIECES_A_JOB = 8
+_ROWS_AT_ONCE = 600
 
 
 def read_json_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
@@ -130,8 +131,9 @@ class _Reader:
     def read(self, splitter: Splitter, spans: Sequence[Span]) -> _Share | None:
         """None if the pieces are not whole rows."""
         share = _Share()
-        for span in spans:
-            if (piece := self._read_whole(splitter, span) or self._read_rows(splitter, span)) is None:
+        # Rows of several subtypes are sorted out from all pieces together, so that each has enough to decode at once.
+        for some in [spans] if self._type_column else [[span] for span in spans]:
+            if (piece := self._read_whole(splitter, some[0]) or self._read_rows(splitter, some)) is None:
                 return None
             share.extend(piece)
         for rows in share.structs.values():
@@ -140,7 +142,7 @@ class _Reader:
 
     def _read_whole(self, splitter: Splitter, span: Span) -> _Share | None:
         """The usual piece of an array needs no cutting into rows."""
-        if self._type_column is not None or not isinstance(splitter, splitting.StandardArray):
+        if self._type_column or not isinstance(splitter, splitting.StandardArray):
             return None
         if (records := self._decoders(self._rules.struct).decode_array(splitter.array(span))) is None:
             return None
@@ -148,14 +150,19 @@ class _Reader:
         piece.rows_of(self._rules.struct).add(records, np.arange(len(records)))
         return piece
 
-    def _read_rows(self, splitter: Splitter, span: Span) -> _Share | None:
-        if (texts := splitter.rows(span)) is None:
-            return None
-        piece = _Share([len(texts)])
+    def _read_rows(self, splitter: Splitter, spans: Sequence[Span]) -> _Share | None:
+        piece = _Share()
+        texts: list[Buffer] = []
+        for span in spans:
+            if (some := splitter.rows(span)) is None:
+                return None
+            piece.counts.append(len(some))
+            texts += some
         sorted_out, left = self._by_struct(texts)
-        for struct, numbers in sorted_out.items():
-            own = texts if len(numbers) == len(texts) else list(map(texts.__getitem__, numbers.tolist()))
-            left += piece.rows_of(struct).decode(self._decoders(struct), own, numbers)
+        for struct, own in sorted_out.items():
+            for numbers in np.array_split(own, len(own) // _ROWS_AT_ONCE + 1):
+                chosen = [texts[number] for number in numbers.tolist()]
+                left += piece.rows_of(struct).decode(self._decoders(struct), chosen, numbers)
         for number in sorted(left):
             if refusal := self._read_carefully(texts[number], number, piece):
                 piece.refused[number] = refusal
@@ -169,7 +176,7 @@ class _Reader:
 
     def _by_struct(self, texts: Sequence[Buffer]) -> tuple[dict[str, Integers], list[int]]:
         """The rows of each struct, and those whose struct is in doubt."""
-        if self._type_column is None:
+        if not self._type_column:
             return {self._rules.struct: np.arange(len(texts))}, []
         numbers: defaultdict[str, list[int]] = defaultdict(list)
         left = []
