@@ -83,7 +83,8 @@ private:
     template <class From, class To>
     void copy(const From& from, To& to) {
         if constexpr (detail::view_type<From>) {
-            detail::for_each_member<From, From, To>([&](const char*, auto in, auto out) { this->copy(from.*in, to.*out); });
+            detail::for_each_member<From, From, To>(
+                [&](const char*, auto in, auto out) { this->copy(from.*in, to.*out); });
         } else if constexpr (std::is_same_v<From, bigint>) {
             to = owned::bigint(from.bytes());
         } else if constexpr (std::is_same_v<From, curve>) {

@@ -39,7 +39,8 @@ inline float evaluate(std::span<const curve_key> keys, float time) noexcept {
     const auto minus = [](double x, double y) { return rounded(x - y); };
     const auto times = [](double x, double y) { return rounded(x * y); };
     const double duration = minus(b.time, a.time), s = rounded(minus(time, a.time) / duration);
-    const double m0 = times(a.tangent_out, duration), m1 = times(b.tangent_in, duration), rise = minus(b.value, a.value);
+    const double m0 = times(a.tangent_out, duration), m1 = times(b.tangent_in, duration),
+                 rise = minus(b.value, a.value);
     const double c2 = minus(minus(times(3, rise), times(2, m0)), m1), c3 = minus(plus(m0, m1), times(2, rise));
     return static_cast<float>(plus(a.value, times(s, plus(m0, times(s, plus(c2, times(s, c3)))))));
 }

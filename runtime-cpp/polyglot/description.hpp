@@ -209,15 +209,18 @@ namespace flag_operators {
 
 template <detail::flags_type Flags>
 constexpr Flags operator|(Flags a, Flags b) noexcept {
-    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) | static_cast<std::underlying_type_t<Flags>>(b));
+    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) |
+                              static_cast<std::underlying_type_t<Flags>>(b));
 }
 template <detail::flags_type Flags>
 constexpr Flags operator&(Flags a, Flags b) noexcept {
-    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) & static_cast<std::underlying_type_t<Flags>>(b));
+    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) &
+                              static_cast<std::underlying_type_t<Flags>>(b));
 }
 template <detail::flags_type Flags>
 constexpr Flags operator^(Flags a, Flags b) noexcept {
-    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) ^ static_cast<std::underlying_type_t<Flags>>(b));
+    return static_cast<Flags>(static_cast<std::underlying_type_t<Flags>>(a) ^
+                              static_cast<std::underlying_type_t<Flags>>(b));
 }
 /// The members' other bits, so that the result is a valid value.
 template <detail::flags_type Flags>

@@ -46,7 +46,9 @@ public:
     std::span<const std::uint8_t> bytes() const noexcept { return {image_.data, image_.size}; }
 
     /// Identifies the package's content.
-    std::uint64_t checksum() const noexcept { return detail::load<detail::u64>(image_.data + detail::header::checksum); }
+    std::uint64_t checksum() const noexcept {
+        return detail::load<detail::u64>(image_.data + detail::header::checksum);
+    }
 
     /// What the generated `open` and `open_trusted` call.
     template <class Package>
@@ -68,7 +70,9 @@ protected:
 
     template <class T, class Member>
     POLYGLOT_INLINE const T* hashed(std::uint32_t index, Member member, std::string_view key) const noexcept {
-        const auto key_of = [member](const detail::u8* object) { return (detail::object_at<T>(object)->*member).view(); };
+        const auto key_of = [member](const detail::u8* object) {
+            return (detail::object_at<T>(object)->*member).view();
+        };
         return detail::object_at<T>(detail::find_hashed(image_.indexes[index], key, key_of));
     }
 

@@ -31,7 +31,8 @@ public:
         const T* operator->() const noexcept { return detail::object_at<T>(at_); }
         POLYGLOT_INLINE iterator& operator++() noexcept {
             at_ += stride_;
-            if (at_ == end_) [[unlikely]] enter_next();
+            if (at_ == end_) [[unlikely]]
+                enter_next();
             return *this;
         }
         iterator operator++(int) noexcept {
@@ -91,7 +92,9 @@ public:
 
         iterator() = default;
         explicit iterator(const detail::index_table& table) noexcept
-            : at_(table.entries), step_(static_cast<std::int32_t>(table.stride ? table.stride : 4)), direct_(table.stride != 0) {}
+            : at_(table.entries),
+              step_(static_cast<std::int32_t>(table.stride ? table.stride : 4)),
+              direct_(table.stride != 0) {}
 
         POLYGLOT_INLINE const T* operator->() const noexcept {
             return detail::object_at<T>(direct_ ? at_ : at_ + 1 + *detail::object_at<std::int32_t>(at_));

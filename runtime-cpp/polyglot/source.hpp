@@ -77,13 +77,15 @@ public:
     source(std::vector<Byte> bytes) {
         using vector = std::vector<Byte>;
         vector* kept = new vector(std::move(bytes));
-        bytes_ = {kept->data(), kept->size(), kept, [](void* owner, std::size_t) { delete static_cast<vector*>(owner); }};
+        bytes_ = {kept->data(), kept->size(), kept,
+                  [](void* owner, std::size_t) { delete static_cast<vector*>(owner); }};
     }
 
     /// Hands over the bytes, at an address that is a multiple of 8.
     detail::failure take(detail::storage& bytes) && {
         if (is_file_) {
-            if (path_.find('\0') != std::string::npos) return detail::unreadable(path_.c_str(), "its name has a zero byte");
+            if (path_.find('\0') != std::string::npos)
+                return detail::unreadable(path_.c_str(), "its name has a zero byte");
             detail::mapping mapped;
             if (auto failed = detail::map_file(path_, mapped)) return failed;
             bytes = {mapped.address, mapped.size, mapped.address, detail::unmap};

@@ -21,7 +21,8 @@ constexpr u8 fold_case(char letter) noexcept {
 /// The order of `name` values: by bytes, with A to Z read as a to z.
 constexpr std::weak_ordering compare_names(std::string_view a, std::string_view b) noexcept {
     for (std::size_t i = 0; i < a.size() && i < b.size(); ++i) {
-        if (detail::fold_case(a[i]) != detail::fold_case(b[i])) return detail::fold_case(a[i]) <=> detail::fold_case(b[i]);
+        if (detail::fold_case(a[i]) != detail::fold_case(b[i]))
+            return detail::fold_case(a[i]) <=> detail::fold_case(b[i]);
     }
     return a.size() <=> b.size();
 }

@@ -48,7 +48,9 @@ public:
     ptr(const ptr&) = delete;  // Take a reference, or a plain pointer from get().
     ptr& operator=(const ptr&) = delete;
 
-    POLYGLOT_INLINE const T* operator->() const noexcept { return detail::object_at<T>(detail::bytes_at(this) + 1 + offset_); }
+    POLYGLOT_INLINE const T* operator->() const noexcept {
+        return detail::object_at<T>(detail::bytes_at(this) + 1 + offset_);
+    }
     POLYGLOT_INLINE const T& operator*() const noexcept { return *operator->(); }
     POLYGLOT_INLINE const T* get() const noexcept { return *this ? operator->() : nullptr; }
     POLYGLOT_INLINE operator const T*() const noexcept { return get(); }

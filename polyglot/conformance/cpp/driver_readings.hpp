@@ -56,11 +56,17 @@ public:
     }
 
     template <class Key, class Value>
-    void print(const entry<Key, Value>& pair) { items(pair.key, pair.value); }
+    void print(const entry<Key, Value>& pair) {
+        items(pair.key, pair.value);
+    }
     template <class Key, class Value>
-    void print(const std::pair<Key, Value>& pair) { items(pair.first, pair.second); }
+    void print(const std::pair<Key, Value>& pair) {
+        items(pair.first, pair.second);
+    }
     template <class Base>
-    void print(const type<Base>& value) { quoted(value.name()); }
+    void print(const type<Base>& value) {
+        quoted(value.name());
+    }
     void print(const fixed& value) { integer(value.millionths()); }
     void print(const vec2& v) { items(v.x, v.y); }
     void print(const vec3& v) { items(v.x, v.y, v.z); }

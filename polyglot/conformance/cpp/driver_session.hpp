@@ -83,7 +83,8 @@ private:
 
     template <class... Views>
     static const handlers* table(type_list<Views...>) {
-        static constexpr handlers all[] = {{&session::each<Views>, &session::find<Views>, &session::path<Views>}..., {}};
+        static constexpr handlers all[] = {{&session::each<Views>, &session::find<Views>, &session::path<Views>}...,
+                                           {}};
         return all;
     }
 
@@ -126,7 +127,8 @@ private:
         switch (asked) {
             case request::open:
                 package_ = open_(text());
-                package_ ? out_.items("ok", "") : out_.items(name_of(package_.error().reason), package_.error().message);
+                package_ ? out_.items("ok", "")
+                         : out_.items(name_of(package_.error().reason), package_.error().message);
                 break;
             case request::read_views: return for_all(step::print_view);
             case request::read_objects:

@@ -33,6 +33,12 @@ inline bool aim_at_section(column pointers, bool nullable, const section& target
     const u32 odd = target.stride >> shift;
     u32 inverse = odd;
     for (int i = 0; i < 4; ++i) inverse *= 2 - odd * inverse;
+#ifdef POLYGLOT_AVX2
+    if (avx2::is_supported()) {
+        pointers.first = avx2::skip_pointers(pointers.data, pointers.first, pointers.end, pointers.stride, nullable,
+                                             target.position, inverse, shift, target.count);
+    }
+#endif
     // Times the inverse modulo 2^32, a multiple of the stride gives its quotient, and all else too large a number.
     return are_pointers(pointers, nullable, target.position, [=, count = target.count](u32 distance) {
         return rotate_right(distance * inverse, shift) < count;
@@ -45,11 +51,13 @@ public:
     bool aim_at(const image& package, column pointers, bool nullable, rows family) {
         if (!bits_.size()) mark(package);
         const section &first = package.sections[family.first], &last = package.sections[family.end() - 1];
-        const u32 base = (first.position - origin_) >> shift_, places = (last.position + last.size - first.position) >> shift_;
-        return are_pointers(pointers, nullable, first.position, [=, bits = bits_.begin(), shift = shift_](u32 distance) {
-            const u32 place = rotate_right(distance, shift);
-            return place < places && (bits[(base + place) / 32] >> (base + place) % 32 & 1);
-        });
+        const u32 base = (first.position - origin_) >> shift_,
+                  places = (last.position + last.size - first.position) >> shift_;
+        return are_pointers(pointers, nullable, first.position,
+                            [=, bits = bits_.begin(), shift = shift_](u32 distance) {
+                                const u32 place = rotate_right(distance, shift);
+                                return place < places && (bits[(base + place) / 32] >> (base + place) % 32 & 1);
+                            });
     }
 
 private:

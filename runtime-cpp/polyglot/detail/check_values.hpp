@@ -2,6 +2,7 @@
 #ifndef POLYGLOT_DETAIL_CHECK_VALUES_HPP
 #define POLYGLOT_DETAIL_CHECK_VALUES_HPP
 
+#include "avx2.hpp"
 #include "image.hpp"
 
 namespace polyglot::detail {
@@ -98,6 +99,12 @@ inline bool are_text_spans(column spans, const section& text, u64& used) noexcep
 /// Whether each span starts where the one before it ended. `used` counts the pool's elements that are covered.
 template <bool AtMostOne>
 bool are_array_spans(column spans, const section& pool, u64& used) noexcept {
+#ifdef POLYGLOT_AVX2
+    if (!AtMostOne && avx2::is_supported()) {
+        spans.first =
+            avx2::skip_array_spans(spans.data, spans.first, spans.end, spans.stride, pool.position, pool.stride, used);
+    }
+#endif
     const u32 stride = pool.stride, step = static_cast<u32>(spans.stride);
     u64 total = used;
     u32 expected = pool.position + static_cast<u32>(total) * stride - static_cast<u32>(spans.first);

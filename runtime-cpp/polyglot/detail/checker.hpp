@@ -53,7 +53,8 @@ private:
 
     const char* check_section(const section& one) {
         switch (one.kind) {
-            case section_kind::imports: return are_of_known_structs(one) ? check_elements(one) : "an import has no type";
+            case section_kind::imports:
+                return are_of_known_structs(one) ? check_elements(one) : "an import has no type";
             case section_kind::sorted: return check_sorted(one);
             case section_kind::hash_slots: return check_hash_table(one);
             case section_kind::hash_tags: return nullptr;
@@ -63,7 +64,8 @@ private:
     }
 
     bool are_of_known_structs(const section& imports) const noexcept {
-        return schema_.structs.size() && is_within<u32>(whole(imports, import_struct_id), 0, schema_.structs.size() - 1);
+        return schema_.structs.size() &&
+               is_within<u32>(whole(imports, import_struct_id), 0, schema_.structs.size() - 1);
     }
 
     const char* check_text(const section& text) noexcept {
@@ -91,7 +93,7 @@ private:
             progress_.add({pool ? pool : &no_section, 0});
             if (pool && kind == code::map) maps_.add({&one, pool});
         }
-        const u32 step = (block_size / one.stride + 1) * one.stride, end = one.position + one.size;
+        const u32 step = (block_size / one.stride / 8 + 1) * 8 * one.stride, end = one.position + one.size;
         for (u32 first = one.position; first < end; first += step) {
             const u32 stop = end - first < step ? end : first + step;
             checksum_.advance_to(package_.data + stop);
@@ -107,7 +109,8 @@ private:
     }
 
     const char* check_column(column values, const type_entry& type, progress& state) {
-        if (is_text(type.kind)) return are_text_spans(values, package_.text, text_used_) ? nullptr : "a string is misplaced";
+        if (is_text(type.kind))
+            return are_text_spans(values, package_.text, text_used_) ? nullptr : "a string is misplaced";
         if (is_array_span(type.kind)) {
             const auto are_spans = type.kind == code::boxed ? are_array_spans<true> : are_array_spans<false>;
             return are_spans(values, *state.pool, state.used) ? nullptr : "an array is misplaced";
@@ -195,7 +198,8 @@ private:
             return keys_rise(map, [&](u32 a, u32 b) { return package_.text_at(a).compare(package_.text_at(b)) < 0; });
         }
         if (key.kind == code::name) {
-            return keys_rise(map, [&](u32 a, u32 b) { return compare_names(package_.text_at(a), package_.text_at(b)) < 0; });
+            return keys_rise(map,
+                             [&](u32 a, u32 b) { return compare_names(package_.text_at(a), package_.text_at(b)) < 0; });
         }
         // With its sign bit flipped, a signed number sorts as an unsigned one.
         const code integer = key.kind == code::enumeration ? schema_.enums[key.id].integer : key.kind;

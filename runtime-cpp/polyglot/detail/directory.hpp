@@ -15,7 +15,9 @@ inline bool describe_section(const schema_tables& schema, section& one) noexcept
         one.stride = stride, one.type = type;
         return one.id == 0 && one.slot == 0;
     };
-    const auto is_hash_id = [&] { return one.id == 0 || (one.id <= schema.indexes.size() && schema.indexes[one.id - 1].hashed); };
+    const auto is_hash_id = [&] {
+        return one.id == 0 || (one.id <= schema.indexes.size() && schema.indexes[one.id - 1].hashed);
+    };
     constexpr u32 text_type = static_cast<u32>(code::string);
     switch (one.kind) {
         case section_kind::objects:

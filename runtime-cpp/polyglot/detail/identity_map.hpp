@@ -26,7 +26,8 @@ private:
 
     cell& seek(const void* address, u32 id) const noexcept {
         const u32 mask = cells_.size() - 1;
-        u32 position = static_cast<u32>(u64{reinterpret_cast<std::uintptr_t>(address)} * 0x9E3779B97F4A7C15 >> 32) & mask;
+        u32 position =
+            static_cast<u32>(u64{reinterpret_cast<std::uintptr_t>(address)} * 0x9E3779B97F4A7C15 >> 32) & mask;
         while (cells_[position].address && (cells_[position].address != address || cells_[position].id != id)) {
             position = (position + 1) & mask;
         }

@@ -6,7 +6,18 @@
 
 namespace polyglot::detail {
 
-enum class section_kind : u32 { objects = 1, resources, paths, runs, imports, pool, sorted, hash_slots, hash_tags, text };
+enum class section_kind : u32 {
+    objects = 1,
+    resources,
+    paths,
+    runs,
+    imports,
+    pool,
+    sorted,
+    hash_slots,
+    hash_tags,
+    text
+};
 
 /// An entry of the directory, and what the schema says about its elements.
 struct section {
@@ -52,7 +63,8 @@ struct image {
 
     /// The first section that does not precede this place in the directory.
     section* seek(section_kind kind, u32 id, u32 slot) const noexcept {
-        return sections.begin() + bisect(0, sections.size(), [&](u32 i) { return sections[i].precedes(kind, id, slot); });
+        return sections.begin() +
+               bisect(0, sections.size(), [&](u32 i) { return sections[i].precedes(kind, id, slot); });
     }
 
     /// Whatever its slot.

@@ -21,7 +21,8 @@ inline failure check_header(const u8* data, std::size_t size) {
         return refuse(reason::not_a_package, "this is not a Polyglot package");
     }
     if (const u32 version = load<u32>(data + header::version); version != format_version) {
-        return refuse(reason::version, "this reader does not know the package's format version, ", std::to_string(version));
+        return refuse(reason::version, "this reader does not know the package's format version, ",
+                      std::to_string(version));
     }
     if (size != load<u32>(data + header::file_size) || size > limits::package_size) {
         return refuse(reason::size, "the package is cut short, has bytes added, or is too large");
@@ -39,7 +40,8 @@ inline bool have_same_groups(const schema_tables& a, const schema_tables& b) noe
 
 inline std::string groups_of(const schema_tables& schema) {
     std::string listed;
-    for (u32 i = 0; i < schema.groups.count; ++i) listed.append(i ? ", " : "").append(schema.names[schema.groups.first + i].text);
+    for (u32 i = 0; i < schema.groups.count; ++i)
+        listed.append(i ? ", " : "").append(schema.names[schema.groups.first + i].text);
     return listed.empty() ? "none" : listed;
 }
 
@@ -61,7 +63,8 @@ inline failure read_body(const schema_tables& known, schema_tables& foreign, run
                       groups_of(*package.schema).append(", but this program's are ").append(groups_of(known)));
     }
     const u32 directory = static_cast<u32>(align_up(header::size + schema_size, 8));
-    if (const char* fault = read_directory(package, directory, package.u32_at(header::section_count))) return damaged(fault);
+    if (const char* fault = read_directory(package, directory, package.u32_at(header::section_count)))
+        return damaged(fault);
     if (const char* fault = checksum ? checker(package, *checksum).check_all() : nullptr) return damaged(fault);
     return {};
 }
@@ -88,11 +91,14 @@ inline failure load_image(const u8* data, std::size_t size, const schema_tables&
         return refuse(reason::dependency, "the package points into another package, which was not given");
     }
     if (package.schema != &known) {
-        return refuse(reason::schema, "the package was built with another schema than this program: "
-                                      "generate the code and build the package from the same one");
+        return refuse(reason::schema,
+                      "the package was built with another schema than this program: "
+                      "generate the code and build the package from the same one");
     }
-    if constexpr (!little_endian) return refuse(reason::schema, "a big-endian machine cannot read a package in place");
-    else return {};
+    if constexpr (!little_endian)
+        return refuse(reason::schema, "a big-endian machine cannot read a package in place");
+    else
+        return {};
 }
 
 /// The tables of the schema that generated code carries, parsed on first use.

@@ -34,7 +34,8 @@ POLYGLOT_INLINE const u8* find_hashed(const index_table& table, std::string_view
         for (u64 matches = (differ - ones) & ~differ & tops; matches; matches &= matches - 1) {
             const u8* pointer = table.entries + 4 * (at + static_cast<unsigned>(std::countr_zero(matches)) / 8);
             const u8* element = pointer + 1 + *object_at<std::int32_t>(pointer);
-            if (same_text(key_of(element), key)) [[likely]] return element;
+            if (same_text(key_of(element), key)) [[likely]]
+                return element;
         }
         if (~tags & tops) return nullptr;
     }
@@ -77,7 +78,9 @@ public:
     /// The one entry whose last field is the key, or null.
     template <class Member, class Key>
     const T* only(Member member, const Key& key) const noexcept {
-        const auto matches = [&](u64 i) { return i < count() && compare_key(entries_[static_cast<u32>(i)].*member, key) == 0; };
+        const auto matches = [&](u64 i) {
+            return i < count() && compare_key(entries_[static_cast<u32>(i)].*member, key) == 0;
+        };
         if constexpr (std::is_integral_v<std::remove_cvref_t<decltype(entries_[0].*member)>>) {
             // Where keys count up without gaps, the key says where its entry is.
             const u64 guess = count() ? static_cast<u64>(key) - static_cast<u64>(entries_[0].*member) : 0;

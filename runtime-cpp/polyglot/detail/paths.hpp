@@ -14,7 +14,9 @@ struct integer {
     u64 bits = 0;  ///< Two's complement.
 
     bool operator==(const integer&) const = default;
-    bool operator<(const integer& other) const noexcept { return negative != other.negative ? negative : bits < other.bits; }
+    bool operator<(const integer& other) const noexcept {
+        return negative != other.negative ? negative : bits < other.bits;
+    }
 };
 
 inline integer integer_at(const u8* at, const type_entry& type) noexcept {
@@ -54,7 +56,9 @@ struct path_run {
     u32 count, first_number;
 };
 
-inline u32 position_of(const image& package, const u8* object) noexcept { return static_cast<u32>(object - package.data); }
+inline u32 position_of(const image& package, const u8* object) noexcept {
+    return static_cast<u32>(object - package.data);
+}
 
 inline const field_entry& key_field(const schema_tables& schema, u32 struct_id) noexcept {
     return schema.fields[schema.indexes[schema.structs[struct_id].key].fields[0]];
@@ -66,7 +70,8 @@ inline const u8* find_by_key_text(const image& package, u32 struct_id, std::stri
     const type_entry& type = package.schema->types[field.type];
     const index_table& table = package.indexes[package.schema->structs[struct_id].key];
     if (type.kind == code::string) {
-        return find_hashed(table, text, [&](const u8* object) { return object_at<string>(object + field.offset)->view(); });
+        return find_hashed(table, text,
+                           [&](const u8* object) { return object_at<string>(object + field.offset)->view(); });
     }
     integer key;
     if (!table.count || !parse_plain_decimal(text, key)) return nullptr;
@@ -108,12 +113,14 @@ inline const u8* find_path(const image& package, rows family, std::string_view p
     if (!element) return find_in_runs(package, family, path);
     const u8* object = object_at<listed_path>(element)->object;
     const section &first = package.sections[family.first], &last = package.sections[family.end() - 1];
-    return position_of(package, object) - first.position < last.position + last.size - first.position ? object : nullptr;
+    return position_of(package, object) - first.position < last.position + last.size - first.position ? object
+                                                                                                      : nullptr;
 }
 
 /// Empty unless the address is that of an object in one of these objects sections.
 inline std::string path_at(const image& package, rows family, const void* address) {
-    const std::uintptr_t distance = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(package.data);
+    const std::uintptr_t distance =
+        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(package.data);
     if (distance >= package.size) return {};
     const u8* object = bytes_at(address);
     const u32 position = position_of(package, object);
@@ -125,10 +132,12 @@ inline std::string path_at(const image& package, rows family, const void* addres
     if (listed < package.paths.count && paths[listed].object.get() == object) return paths[listed].path.str();
 
     const path_run* runs = object_at<path_run>(package.data + package.runs.position);
-    const path_run& run = runs[bisect(0, package.runs.count, [&](u32 i) { return runs[i].object.get() <= object; }) - 1];
+    const path_run& run =
+        runs[bisect(0, package.runs.count, [&](u32 i) { return runs[i].object.get() <= object; }) - 1];
     std::string path = run.prefix.str();
     if (run.first_number) {
-        return path.append(std::to_string(run.first_number + (position - position_of(package, run.object)) / objects->stride));
+        return path.append(
+            std::to_string(run.first_number + (position - position_of(package, run.object)) / objects->stride));
     }
     const field_entry& field = key_field(*package.schema, objects->id);
     const type_entry& type = package.schema->types[field.type];

@@ -19,11 +19,13 @@ inline constexpr u32 none = 0xFFFFFFFF;
 
 /// The codes of the embedded schema, then two that only these tables use.
 enum class code : u8 {
+    // clang-format off
     boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, fixed,
     string, name, loctext, asset, json,
     vec2, vec3, vec4, ivec2, ivec3, quat, color,
     bigint, curve, file,
     enumeration, structure, subtype, pointer, non_null_pointer, array, fixed_array, optional, map,
+    // clang-format on
     boxed,  ///< An optional that is stored as an array.
     entry,  ///< One element of a map.
 };

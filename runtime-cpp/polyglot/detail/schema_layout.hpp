@@ -68,7 +68,8 @@ inline const char* lay_out(schema_tables& schema) {
         }
         if (!declared.tagged && (declared.base != none || declared.last_id > id)) return "a hierarchy has no tag";
         u32 end = declared.tagged ? 2 : 0, align = end;
-        if (declared.base != none) end = schema.structs[declared.base].size, align = schema.structs[declared.base].align;
+        if (declared.base != none)
+            end = schema.structs[declared.base].size, align = schema.structs[declared.base].align;
         by_offset.clear();
         for (u32 field = declared.fields.first; field < declared.fields.end(); ++field) {
             by_offset.add(u64{schema.fields[field].offset} << 32 | field);

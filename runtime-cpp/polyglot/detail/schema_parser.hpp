@@ -181,7 +181,8 @@ private:
         for (u32 at = id; at != none && need(++depth <= limits::struct_depth, "structs are nested too deeply");) {
             struct_entry& ancestor = out_.structs[at];
             ancestor.last_id = id;
-            for (u32 field = ancestor.fields.first; field < ancestor.fields.end(); ++field) note(out_.fields[field].names);
+            for (u32 field = ancestor.fields.first; field < ancestor.fields.end(); ++field)
+                note(out_.fields[field].names);
             at = ancestor.base;
         }
         need_noted_names_distinct();

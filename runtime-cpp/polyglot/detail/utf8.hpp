@@ -2,7 +2,7 @@
 #ifndef POLYGLOT_DETAIL_UTF8_HPP
 #define POLYGLOT_DETAIL_UTF8_HPP
 
-#include "bytes.hpp"
+#include "avx2.hpp"
 
 namespace polyglot::detail {
 
@@ -18,7 +18,8 @@ using byte_lanes = signed char;
 template <class Lanes>
 POLYGLOT_INLINE bool is_utf8_block(const u8* block) noexcept {
     // With the top bit flipped, signed comparisons order bytes as unsigned ones would.
-    constexpr signed char flip = -0x80, x90 = 0x10, xA0 = 0x20, xC0 = 0x40, xE0 = 0x60, xED = 0x6D, xF0 = 0x70, xF4 = 0x74;
+    constexpr signed char flip = -0x80, x90 = 0x10, xA0 = 0x20, xC0 = 0x40, xE0 = 0x60, xED = 0x6D, xF0 = 0x70,
+                          xF4 = 0x74;
     decltype((Lanes() < Lanes()) | (Lanes() < Lanes())) bad{};
     for (const u8* at = block; at != block + utf8_block; at += sizeof(Lanes)) {
         Lanes raw, lead, second_last, third_last;
@@ -54,17 +55,16 @@ POLYGLOT_INLINE bool are_utf8_blocks(const u8* at, const u8* end) noexcept {
     return true;
 }
 
-#if defined(__GNUC__) && defined(__x86_64__) && defined(__linux__) && defined(__OPTIMIZE__)
-#define POLYGLOT_CHOOSES_AVX2
-__attribute__((target("avx2"))) inline bool are_utf8_blocks_avx2(const u8* at, const u8* end) noexcept {
+#ifdef POLYGLOT_AVX2
+POLYGLOT_AVX2 inline bool are_utf8_blocks_avx2(const u8* at, const u8* end) noexcept {
     using wide_lanes = signed char __attribute__((vector_size(32)));
     return are_utf8_blocks<wide_lanes>(at, end);
 }
 #endif
 
 inline bool are_utf8_blocks_widest(const u8* at, const u8* end) noexcept {
-#ifdef POLYGLOT_CHOOSES_AVX2
-    if (__builtin_cpu_supports("avx2")) return are_utf8_blocks_avx2(at, end);
+#ifdef POLYGLOT_AVX2
+    if (avx2::is_supported()) return are_utf8_blocks_avx2(at, end);
 #endif
     return are_utf8_blocks<byte_lanes>(at, end);
 }
@@ -75,7 +75,8 @@ inline bool is_utf8(const u8* text, u32 size, u32 start, u32 stop) noexcept {
     const auto is_edge = [&](u32 at) {
         u8 padded[4 + utf8_block] = {};
         const u32 before = at ? 4 : 0;
-        std::memcpy(padded + 4 - before, text + at - before, before + (size - at < utf8_block ? size - at : utf8_block));
+        std::memcpy(padded + 4 - before, text + at - before,
+                    before + (size - at < utf8_block ? size - at : utf8_block));
         return are_utf8_blocks_widest(padded + 4, padded + sizeof padded);
     };
     const u32 whole_from = start ? start : utf8_block, whole_to = stop / utf8_block * utf8_block;

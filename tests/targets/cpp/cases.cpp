@@ -29,7 +29,8 @@ static_assert(stays_in_place<polyglot::array<int>> && stays_in_place<polyglot::m
 static_assert(stays_in_place<polyglot::boxed<cases::spot>> && stays_in_place<polyglot::optional<polyglot::name>>);
 static_assert(stays_in_place<polyglot::bigint> && stays_in_place<polyglot::curve> && stays_in_place<cases::circle>);
 static_assert(!stays_in_place<cases::spot> && !stays_in_place<polyglot::optional<int>>);
-static_assert(std::is_base_of_v<cases::shape, cases::ring> && std::is_base_of_v<cases::owned::shape, cases::owned::ring>);
+static_assert(std::is_base_of_v<cases::shape, cases::ring> &&
+              std::is_base_of_v<cases::owned::shape, cases::owned::ring>);
 static_assert(std::forward_iterator<polyglot::family_range<cases::shape>::iterator>);
 static_assert(std::random_access_iterator<polyglot::index_range<cases::shape>::iterator>);
 
@@ -54,13 +55,19 @@ void sources() {
 
 void refusals() {
     const auto missing = cases::open("no/such.pkg");
-    CHECK(!missing && missing.error().reason == reason::io && missing.error().message.find("no/such.pkg") != std::string::npos);
+    CHECK(!missing && missing.error().reason == reason::io &&
+          missing.error().message.find("no/such.pkg") != std::string::npos);
     CHECK(cases::open(".").error().reason == reason::io);
     CHECK(cases::open(std::vector<char>()).error().reason == reason::not_a_package);
     std::vector<char> bytes = contents();
     bytes[8] ^= 1;
     CHECK(polyglot::name_of(cases::open(bytes).error().reason) == "checksum");
     CHECK(cases::open_trusted(bytes)->shape_by_id("first")->rank == -1);
+}
+
+void verdict() {
+    const auto package = cases::open(file);
+    std::fputs(package ? "ok" : polyglot::name_of(package.error().reason).data(), stdout);
 }
 
 void views() {
@@ -75,7 +82,8 @@ void views() {
     CHECK(a->image->path == "image.bin" && std::span<const std::uint8_t>(a->image->bytes).size() == 3);
 
     CHECK(!package->find<cases::circle>("a") && !package->find<cases::link>("a") && !package->find<cases::shape>("z"));
-    CHECK(package->path_of(a->friends[0]) == "b" && package->path_of(a->friends[1]).empty() && package->path_of(a->spot).empty());
+    CHECK(package->path_of(a->friends[0]) == "b" && package->path_of(a->friends[1]).empty() &&
+          package->path_of(a->spot).empty());
     CHECK(cases::open(file)->path_of(a).empty());
 
     CHECK(!polyglot::cast<cases::circle>(a) && !polyglot::cast<cases::circle>(a->friends[1]));
@@ -125,12 +133,14 @@ void objects() {
 
 void defaults() {
     const auto package = cases::open(file);
-    for (const cases::owned::defaults& one : {cases::owned::defaults(), *cases::to_object(package->find<cases::defaults>("d"))}) {
+    for (const cases::owned::defaults& one :
+         {cases::owned::defaults(), *cases::to_object(package->find<cases::defaults>("d"))}) {
         CHECK(one.level == cases::level::low && one.levels[1][1] == cases::level::low && one.documents[1] == "null");
         CHECK(one.turn.w == 1 && one.kind == polyglot::type<cases::ring>() && one.maybe == 7 && one.name == "MIXED");
         CHECK(one.big.to_string() == "-18446744073709551616" && one.big.sign() == -1 && one.points[0].y == 2.2f);
         CHECK(one.zero == std::string_view("a\0b", 3) && polyglot::name_of(one.level) == "Low");
-        CHECK(polyglot::has(one.traits | cases::traits::wise, cases::traits::strong) && ~one.traits == cases::traits{5});
+        CHECK(polyglot::has(one.traits | cases::traits::wise, cases::traits::strong) &&
+              ~one.traits == cases::traits{5});
     }
 }
 
@@ -158,7 +168,8 @@ void visiting() {
 void threads() {
     std::atomic<int> found = 0;
     const auto package = cases::open(file);
-    std::thread other([&] { found += cases::open(file)->shape_by_id("first")->rank + package->find<cases::ring>("b")->hole; });
+    std::thread other(
+        [&] { found += cases::open(file)->shape_by_id("first")->rank + package->find<cases::ring>("b")->hole; });
     found += package->shape_by_id("second")->rank;
     other.join();
     CHECK(found == 10);
@@ -182,7 +193,8 @@ void fixed_text() {
         CHECK(fixed::parse(text)->to_string() == text);
     }
     CHECK(fixed::parse("+01.2500000000")->millionths() == 1250000);
-    for (const char* text : {"", "-", ".", "1.2.3", "1e3", " 1", "0.0000001", "9223372036854.775808", "18446744073709551616"}) {
+    for (const char* text :
+         {"", "-", ".", "1.2.3", "1e3", " 1", "0.0000001", "9223372036854.775808", "18446744073709551616"}) {
         CHECK(!fixed::parse(text));
     }
 }
@@ -192,7 +204,8 @@ void utf8() {
     std::ifstream lines(file);
     for (std::string line; std::getline(lines, line);) {
         std::vector<std::uint8_t> sample;
-        for (std::size_t i = 0; i < line.size(); i += 2) sample.push_back(static_cast<std::uint8_t>(std::stoi(line.substr(i, 2), nullptr, 16)));
+        for (std::size_t i = 0; i < line.size(); i += 2)
+            sample.push_back(static_cast<std::uint8_t>(std::stoi(line.substr(i, 2), nullptr, 16)));
         std::size_t valid = 0, tried = 0;
         for (const std::size_t before : {0u, 61u, 62u, 63u, 125u, 126u, 127u}) {
             for (const std::size_t after : {0u, 130u}) {
@@ -212,8 +225,9 @@ void utf8() {
 
 int main(int, char** arguments) {
     const std::map<std::string_view, void (*)()> all = {
-        {"sources", sources},   {"refusals", refusals}, {"views", views}, {"lookups", lookups},       {"objects", objects}, {"defaults", defaults},
-        {"visiting", visiting}, {"threads", threads},   {"chain", chain}, {"fixed_text", fixed_text}, {"utf8", utf8},
+        {"sources", sources}, {"refusals", refusals},     {"views", views},       {"lookups", lookups},
+        {"objects", objects}, {"defaults", defaults},     {"visiting", visiting}, {"threads", threads},
+        {"chain", chain},     {"fixed_text", fixed_text}, {"utf8", utf8},         {"verdict", verdict},
     };
     file = arguments[2];
     all.at(arguments[1])();

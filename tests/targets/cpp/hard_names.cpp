@@ -30,7 +30,8 @@ bool same_bits(const T& a, const T& b) {
 
 int main(int, char** arguments) {
     static_assert(min(1, 2) == 1 && max(1, 2) == 2 && ERROR == 0);
-    static_assert(polyglot::name_of(names::status::delete_) == "DELETE" && polyglot::name_of(names::status::eof) == "EOF");
+    static_assert(polyglot::name_of(names::status::delete_) == "DELETE" &&
+                  polyglot::name_of(names::status::eof) == "EOF");
     const auto package = names::open(arguments[1]);
 
     const names::macros& macros = package->all<names::macros>()[0];

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from polyglot.pipeline.building import build
-from polyglot.runtime.columns import Dataset, Numbers, Objects, PathRun, Records
+from polyglot.runtime.columns import Dataset, Lists, Numbers, Objects, PathRun, Records
+from polyglot.runtime.image import read_image, seal
 from polyglot.runtime.writer import write_package
 from polyglot.targets.rendering import Job
 from tests.support.cpp_programs import TOOLCHAINS, compile_strictly, generated, output_of
@@ -60,7 +61,8 @@ def test_case(program, built, case):
 def test_a_ring_of_a_million_pointers_is_walked_converted_and_freed(program, built, tmp_path):
     count = 1_000_000
     following = Numbers((np.arange(count, dtype=np.int32) + 1) % count)
-    links = Objects("Link", Records(count, {"Next": following}), [PathRun("links/", count, 1)])
+    empty = Lists(np.zeros(count, np.int32), Numbers(np.zeros(0, np.uint16)))
+    links = Objects("Link", Records(count, {"Next": following, "Items": empty}), [PathRun("links/", count, 1)])
     (tmp_path / "chain.pkg").write_bytes(write_package(built.schema, Dataset([links])))
     assert output_of(program, "chain", tmp_path / "chain.pkg") == ""
 
@@ -73,3 +75,23 @@ def test_utf8_is_judged_as_python_does(program, tmp_path):
     (tmp_path / "samples").write_text("\n".join(sample.hex() for sample in samples))
     expected = "".join(str(int(sample.decode(errors="ignore").encode() == sample)) for sample in samples)
     assert output_of(program, "utf8", tmp_path / "samples") == expected
+
+
+@pytest.mark.parametrize("field", ["Next", "Items"])
+def test_a_fault_is_found_at_every_place_among_the_rows_that_are_checked_together(program, built, tmp_path, field):
+    count = 19
+    following = Numbers(np.arange(count, dtype=np.int32) - 1)
+    items = Lists(np.arange(count) % 3, Numbers(np.zeros(count - 1, np.uint16)))
+    links = Objects("Link", Records(count, {"Next": following, "Items": items}), [PathRun("links/", count, 1)])
+    package = write_package(built.schema, Dataset([links]))
+    section, offset = read_image(package).objects("Link")[0], built.schema.field("Link", field).offset
+
+    def verdict(row, change):
+        forged = bytearray(package)
+        forged[section.position + row * section.stride + offset] ^= change
+        seal(forged)
+        (tmp_path / "forged.pkg").write_bytes(forged)
+        return output_of(program, "verdict", tmp_path / "forged.pkg")
+
+    assert verdict(0, 0) == "ok"
+    assert [verdict(row, 2) for row in range(count)] == ["damaged"] * count
