@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
+type Sides = Mapping[str, Callable[[], object]]
+
 OURS = "Polyglot"
 
 _LEAST_ROUNDS = 3
@@ -21,9 +23,7 @@ class Sample(Struct, frozen=True):
     allocated: int | None = None
 
 
-def race(
-    sides: Mapping[str, Callable[[], object]], seconds: float, reset: Callable[[str], object] = str
-) -> list[Sample]:
+def race(sides: Sides, seconds: float, reset: Callable[[str], None] | None = None) -> list[Sample]:
     """Runs the sides in turn. Each returns its checksum; `reset` is called with its name first, and is not timed."""
     times: dict[str, list[float]] = {side: [] for side in sides}
     checksums = {}
@@ -32,7 +32,8 @@ def race(
         rounds += 1
         for side, work in sides.items():
             if sum(times[side]) < _PATIENCE_SECONDS:
-                reset(side)
+                if reset:
+                    reset(side)
                 start = time.perf_counter()
                 checksums[side] = work()
                 times[side].append(time.perf_counter() - start)

@@ -12,7 +12,7 @@ from benchmarks.programs.python import flatbuffers_digest
 from benchmarks.rendering import render
 from benchmarks.results import Result, result_of
 from benchmarks.rows.row import LARGE_DATA, Row
-from benchmarks.timing import OURS, race
+from benchmarks.timing import OURS, Sides, race
 from benchmarks.workload import Workload, package_digest
 
 _MOST_MEMORY = {"items": 5}
@@ -23,7 +23,7 @@ def _table(workload: Workload) -> Result:
     with sandbox("build") as box:
         build = ("build", workload.folder, "--out", box.out)
         flatc = flatc_binary(peer_code(workload), peer_data(workload), box.peer_out)
-        sides = {OURS: partial(box.polyglot, *build), "flatc": partial(run, flatc)}
+        sides: Sides = {OURS: partial(box.polyglot, *build), "flatc": partial(run, flatc)}
         ours, theirs = race(sides, workload.settings.seconds, box.forget)
         ours = replace(ours, checksum=package_digest(workload, box.out / "main.pkg"))
         theirs = replace(theirs, checksum=flatbuffers_digest(workload, box.peer_out / "rows.bin"))
@@ -39,7 +39,7 @@ def _table(workload: Workload) -> Result:
 def _files(workload: Workload) -> Result:
     with sandbox("build") as box:
         loop = render("python/load_files.py", probe=workload.shapes.largest.probe.name)
-        sides = {
+        sides: Sides = {
             OURS: partial(box.polyglot, "build", workload.folder, "--out", box.out),
             "json.loads": partial(run, [sys.executable, "-c", loop, workload.folder / "data/objs"]),
         }

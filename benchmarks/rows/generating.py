@@ -14,7 +14,7 @@ from benchmarks.peers.tools import flatc
 from benchmarks.processes import run
 from benchmarks.results import Result, result_of
 from benchmarks.rows.row import Row
-from benchmarks.timing import OURS, race
+from benchmarks.timing import OURS, Sides, race
 from benchmarks.workload import Workload
 from polyglot.project.loading import load_project, load_schema
 
@@ -24,7 +24,7 @@ def _measure(workload: Workload, *, after_edit: bool) -> Result:
         project = shutil.copytree(workload.folder, box.folder / "project")
         schema = load_schema(load_project(project))
         modules = write_modules(schema, box.folder / "fbs")
-        sides = {
+        sides: Sides = {
             OURS: partial(box.polyglot, "generate", project, "--out", box.out),
             "flatc": partial(run, [flatc(), "--cpp", "--csharp", "--python", "-o", box.peer_out, *modules]),
         }

@@ -9,7 +9,7 @@ from benchmarks.commands import sandbox
 from benchmarks.processes import run
 from benchmarks.results import Result, result_of
 from benchmarks.rows.row import Row
-from benchmarks.timing import OURS, race
+from benchmarks.timing import OURS, Sides, race
 from benchmarks.workload import Workload
 
 
@@ -17,7 +17,7 @@ def _measure(command: str, workload: Workload) -> Result:
     with sandbox("build", "generate") as box:
         out = [] if command in ("check", "dump") else ["--out", str(box.out)]
         subject = workload.package if command == "dump" else workload.folder
-        sides = {
+        sides: Sides = {
             OURS: partial(box.polyglot, command, subject, *out),
             "python -c pass": partial(run, [sys.executable, "-c", "pass"]),
         }
