@@ -40,11 +40,11 @@ TYPES = EVERYWHERE | _ROOTS | _words("converter open open_trusted owned package 
 
 _C_LIBRARY = _words("""
     abort abs accept access acct acos alarm asin atan bind boolean brk byte cbrt ceil chdir chmod chown clock clone
-    close connect cos cosh creat crypt daemon daylight div drem dup erf exit exp fabs fcntl finite flock floor fmod fork free
-    gamma getc hypot index kill labs link listen locale_t log log10 log2 logb main malloc mkdir mmap nan nice open pause
-    pipe poll pow printf puts raise rand random read realloc recv remainder remove rename revoke rewind rindex round
-    scanf select send shutdown signal sin sinh size_t sleep socket sqrt stat swab sync syscall system tan tanh tee time
-    time_t timespec timeval timezone tm trunc truncate uint ulong unlink ushort wait write
+    close connect cos cosh creat crypt daemon daylight div drem dup erf exit exp fabs fcntl finite flock floor fmod fork
+    free gamma getc hypot index kill labs link listen locale_t log log10 log2 logb main malloc mkdir mmap nan nice open
+    pause pipe poll pow printf puts raise rand random read realloc recv remainder remove rename revoke rewind rindex
+    round scanf select send shutdown signal sin sinh size_t sleep socket sqrt stat swab sync syscall system tan tanh tee
+    time time_t timespec timeval timezone tm trunc truncate uint ulong unlink ushort wait write
 """)
 
 GLOBALS = EVERYWHERE | _ROOTS | _C_LIBRARY
