@@ -58,38 +58,37 @@ namespace Polyglot.Runtime
         public struct Enumerator : IEnumerator<T>
         {
             private readonly PackageBase _package;
-            private readonly nint _start;
-            private readonly uint _count;
-            private uint _index;
+            private readonly nint _last;
+            private nint _at;
+
+            /// <summary>Null until the first step, so that an early `Current` reads nothing.</summary>
+            private PackageBase _current;
 
             [MethodImpl(Raw.Inline)]
             internal Enumerator(PackageBase package, nint start, int count)
             {
                 _package = package;
-                _start = start;
-                _count = (uint)count;
-                _index = uint.MaxValue;
+                _current = null;
+                _at = start - default(TLayout).Size;
+                _last = _at + (nint)(uint)count * default(TLayout).Size;
             }
 
             /// <inheritdoc/>
-            public readonly T Current
-            {
-                [MethodImpl(Raw.Inline)]
-                get
-                {
-                    if (_index >= _count) Raw.ThrowIndex();
-                    return default(TLayout).Read(_package, _start + (nint)_index * default(TLayout).Size);
-                }
-            }
+            public readonly T Current { [MethodImpl(Raw.Inline)] get => default(TLayout).Read(_current, _at); }
 
             readonly object IEnumerator.Current => Current;
 
             /// <inheritdoc/>
             [MethodImpl(Raw.Inline)]
-            public bool MoveNext() => unchecked(++_index) < _count;
+            public bool MoveNext()
+            {
+                if (_at == _last) return false;
+                _at += default(TLayout).Size;
+                _current = _package;
+                return true;
+            }
 
-            /// <inheritdoc/>
-            public void Reset() => _index = uint.MaxValue;
+            void IEnumerator.Reset() => throw new NotSupportedException();
 
             /// <inheritdoc/>
             public readonly void Dispose() { }

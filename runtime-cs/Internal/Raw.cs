@@ -24,13 +24,13 @@ namespace Polyglot.Runtime.Internal
         /// <summary>Marks the accessors, which come down to one load once they are inlined.</summary>
         public const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;
 
-        /// <summary>A value that is stored as it is.</summary>
+        /// <summary>A value that is stored as it is. An offset given apart becomes part of the load.</summary>
         [MethodImpl(Raw.Inline)]
-        public static T Read<T>(PackageBase package, nint at) where T : unmanaged
+        public static T Read<T>(PackageBase package, nint at, int offset = 0) where T : unmanaged
         {
             if (package is null) ThrowNull();
-            Verify(package, at, sizeof(T));
-            T value = *(T*)at;
+            Verify(package, at + offset, sizeof(T));
+            T value = *(T*)(at + offset);
             GC.KeepAlive(package);
             return value;
         }

@@ -130,7 +130,7 @@ class Spelling:
         place = f"{package}, {at}"
         match type_:
             case ir.ScalarType() | ir.EnumType() | ir.VectorType() | ir.SubtypeType():
-                return f"Internal::Raw.Read<{self.plain(type_)}>({place})"
+                return f"Internal::Raw.Read<{self.plain(type_)}>({package}, {prefix}at, {offset})"
             case ir.TextType():
                 return f"Internal::Raw.{'Name' if type_ == NAME else 'Text'}({place})"
             case ir.StructType():

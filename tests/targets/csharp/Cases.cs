@@ -79,7 +79,7 @@ internal static class Cases
         Throws<NullReferenceException>(() => default(ResourceView).Length);
         Throws<NullReferenceException>(() => Shared.All<ItemView>().GetEnumerator().Current.Level);
         Throws<IndexOutOfRangeException>(() => Sword(Shared).Parts[2]);
-        Throws<IndexOutOfRangeException>(() => Sword(Shared).Parts.GetEnumerator().Current);
+        Throws<NullReferenceException>(() => Sword(Shared).Parts.GetEnumerator().Current);
         Throws<IndexOutOfRangeException>(() => Shared.All<ItemView>()[-1]);
         Throws<IndexOutOfRangeException>(() => Shared.FindItemByLevel(7)[1]);
         True(default(Utf8Text) == "" && !default(ObjectRange<ItemView>).Any());
