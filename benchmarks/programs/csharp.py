@@ -4,6 +4,8 @@ import shutil
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmarks.cache import cached
 from benchmarks.peers import tools
 from benchmarks.peers.data import peer_code, peer_data
@@ -14,16 +16,26 @@ from benchmarks.workload import Workload
 from polyglot.conformance.csharp.toolchain import Profile, compile_csharp, find_mono, find_sdk, run_command
 
 _HARNESS = TEMPLATES / "csharp/Harness.cs"
+_TIERED = {"DOTNET_TC_CallCountingDelayMs": "0"}
+"""The default JIT, but counting calls from the start, so that a short warm-up is enough."""
+_UNTIERED = {"DOTNET_TieredCompilation": "0"}
+"""One long loop is called too seldom to reach the last tier, so each side also gets a run without tiers."""
 
 
 def run_csharp(workload: Workload, profile: Profile, operation: str, peers: list[str]) -> list[Sample]:
     """A program for .NET Standard runs on Mono."""
     program = _program(workload, profile)
     command = run_command(program) if profile is Profile.NET else [str(find_mono() / "bin/mono"), str(program)]
-    inputs = (workload.package, peer_data(workload), str(workload.settings.seconds))
-    # Without this, the JIT starts to count calls only once no new method has been called for 100 ms.
-    environment = find_sdk().environment | {"DOTNET_TC_CallCountingDelayMs": "0"}
-    return parse_samples(run([*command, *inputs, operation, OURS, *peers], environment=environment))
+    modes = [_TIERED, _UNTIERED] if profile is Profile.NET and operation != "objects" else [_TIERED]
+    inputs = (workload.package, peer_data(workload), str(workload.settings.seconds / len(modes)))
+    runs = [
+        parse_samples(run([*command, *inputs, operation, OURS, *peers], environment=find_sdk().environment | mode))
+        for mode in modes
+    ]
+    return [
+        replace(min(samples, key=lambda one: one.value), allocated=max(one.allocated or 0 for one in samples))
+        for samples in zip(*runs, strict=True)
+    ]
 
 
 @cache
