@@ -17,7 +17,7 @@ from polyglot.runtime.columns import Integers
 from polyglot.sources import lenient, locating, splitting
 from polyglot.sources.batches import Batch, FieldPath, Place
 from polyglot.sources.decoding import NOT_STANDARD, RowDecoder
-from polyglot.sources.listing import LargeFile
+from polyglot.sources.listing import open_large
 from polyglot.sources.locating import Aliases, Document
 from polyglot.sources.parallel import Progress, map_jobs
 from polyglot.sources.rows import Rows
@@ -51,7 +51,7 @@ def read_json_table(converter: Converter, table: Table, report: Report, progress
 
 def _read_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
     rules = TableRules(converter, table, table.file.stem)
-    file, data = str(table.file), LargeFile(table.file, MAX_TABLE_SIZE)
+    file, data = str(table.file), open_large(table.file, MAX_TABLE_SIZE)
     reader = _Reader(converter, table, rules)
     for kind in _SPLITTERS[table.file.suffix.lower()]:
         splitter = kind(data)
@@ -228,7 +228,13 @@ class _TableOrigin:
     """Reads the file again when asked, so that its text need not stay in memory."""
 
     def __init__(
-        self, file: str, source: LargeFile, kind: _SplitterKind, spans: list[Span], firsts: Integers, aliases: Aliases
+        self,
+        file: str,
+        source: splitting.Data,
+        kind: _SplitterKind,
+        spans: list[Span],
+        firsts: Integers,
+        aliases: Aliases,
     ) -> None:
         self._file = file
         self._source = source

@@ -7,9 +7,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from polyglot.diagnostics import Location, Report
+from polyglot.sources.unsaved import unsaved_content, unsaved_within
 
 SUFFIX = ".json"
 
+_PASSED_OVER = (".", "~$")
 _FIRST_READ = 1 << 15
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
@@ -31,7 +33,7 @@ def list_object_files(folder: Path, tables: Collection[Path], report: Report) ->
             with os.scandir(folder / prefix) as entries:
                 for entry in entries:
                     name = entry.name
-                    if name.startswith((".", "~$")) or name in skipped:
+                    if name.startswith(_PASSED_OVER) or name in skipped:
                         continue
                     if entry.is_dir():
                         pending.append((f"{prefix}{name}/", (*above, real)))
@@ -39,11 +41,26 @@ def list_object_files(folder: Path, tables: Collection[Path], report: Report) ->
                         names.append(prefix + name)
         except OSError as error:
             report.error(f"cannot read this folder: {error.strerror}", Location(str(folder / prefix)))
+    if unsaved := unsaved_within(folder):
+        added = (name for name, present in unsaved.items() if present and is_object_name(folder, name, tables))
+        names = [*(name for name in names if name not in unsaved), *added]
     return sorted(names)
+
+
+def is_object_name(folder: Path, name: str, tables: Collection[Path]) -> bool:
+    """Whether `list_object_files` would list a file of this name."""
+    file = folder / name
+    return (
+        name[-5:].lower() == SUFFIX
+        and not any(step.startswith(_PASSED_OVER) for step in name.split("/"))
+        and not any(table.name == file.name and table.parent.resolve() == file.parent.resolve() for table in tables)
+    )
 
 
 def read_bytes(file: str, limit: int) -> bytes:
     """Raises `OSError`. A small file takes three system calls, where `open` needs seven."""
+    if (content := unsaved_content(file)) is not None:
+        return content
     descriptor = os.open(file, _FLAGS)
     try:
         data = os.read(descriptor, _FIRST_READ)
@@ -55,6 +72,12 @@ def read_bytes(file: str, limit: int) -> bytes:
             return stream.readall()
     finally:
         os.close(descriptor)
+
+
+def open_large(path: Path, limit: int) -> bytes | LargeFile:
+    """Either can be sliced. Raises `OSError`."""
+    content = unsaved_content(path)
+    return LargeFile(path, limit) if content is None else content.removeprefix(BOM_UTF8)
 
 
 class LargeFile:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from polyglot.diagnostics import Location, fail
+from polyglot.sources.unsaved import unsaved_content
 
 DELIMITED = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".ods")
@@ -22,6 +23,8 @@ def table_bytes(path: Path, named_at: Location | None = None, *, also: Collectio
     if path.suffix.lower() not in (*DELIMITED, *WORKBOOKS, *also):
         fail(f"cannot read {path.name} as a table; save it as .csv, .tsv, .xlsx or .ods", place)
     try:
+        if (content := unsaved_content(path)) is not None:
+            return content
         if (size := path.stat().st_size) > MAX_FILE_SIZE:
             fail(f"{path} has {size:,} bytes, and the limit for a table is {MAX_FILE_SIZE:,}", place)
         return path.read_bytes()
