@@ -1,3 +1,12 @@
+import pytest
+
+
+@pytest.fixture
+def strict_cpp(monkeypatch):
+    """The harness's C++ must then compile without a warning, exceptions or RTTI."""
+    monkeypatch.setenv("CXXFLAGS", "-Wall -Wextra -Wpedantic -Werror -fno-exceptions -fno-rtti")
+
+
 def pytest_addoption(parser):
     parser.addoption("--platforms", action="store_true", help="also run the tests that need other platforms' compilers")
 

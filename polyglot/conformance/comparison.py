@@ -2,11 +2,14 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any
+
+from msgspec import Struct
 
 from polyglot import ir
 from polyglot.conformance.differences import brief, describe, locate, show
@@ -14,11 +17,13 @@ from polyglot.conformance.questions import Case, make_questions
 from polyglot.conformance.readings import Readings
 from polyglot.conformance.report import Mismatch, Outcome
 from polyglot.conformance.witness import Form, Load, Reading, Witness
+from polyglot.diagnostics import InputError
 
 type Listing = Callable[[], Iterable[tuple[str, str, Reading]]]
 
 EXPECTED = "expected"
 
+_ANYWHERE = "the package"
 _DETAILS = 20
 """How many of one reader's failures, and of one object's fields, are shown in detail."""
 
@@ -35,15 +40,29 @@ def compare(schema: ir.Schema, witnesses: Sequence[Witness], load: Load, expecte
 @contextmanager
 def room_for_readings() -> Iterator[None]:
     """Readings are millions of lists with no cycles, which the collector would scan in vain, and they nest deeply."""
-    was_collecting, depth = gc.isenabled(), sys.getrecursionlimit()
+    was_collecting, depth, interval = gc.isenabled(), sys.getrecursionlimit(), sys.getswitchinterval()
     gc.disable()
+    # Each call into .NET gives up the interpreter's lock, and waits this long to get it back from a busy thread.
+    sys.setswitchinterval(0.0005)
     sys.setrecursionlimit(max(depth, 50_000))
     try:
         yield
     finally:
         sys.setrecursionlimit(depth)
+        sys.setswitchinterval(interval)
         if was_collecting:
             gc.enable()
+
+
+class _Hearing(Struct):
+    """What one reader listed."""
+
+    whole: bool
+    """Whether it should list every object."""
+    paths: list[str]
+    wrong: dict[str, Any]
+    """What it has for the objects that it gets wrong; None for one that it lacks."""
+    error: Exception | None = None
 
 
 class Comparison:
@@ -54,21 +73,21 @@ class Comparison:
         self._witnesses = witnesses
         self._load = load
         self._expected = expected
-        self._order: dict[str, int] | None = None
-        """Each path's place in the first complete listing."""
+        self._order: list[str] | None = None
+        """The paths of the first complete listing."""
         fields = sum(len(schema.fields[struct]) for struct, _ in expected.values())
         self.outcome = Outcome(package=load.package.name, objects=len(expected), fields=fields)
 
     def read_objects(self, samples: Mapping[str, Listing] | None = None, sources: Readings | None = None) -> None:
         """`samples` are further readers, which list some objects in file order. `sources` are some, in any order."""
-        seen: dict[str, Mapping[str, Any]] = {}
+        seen: dict[str, Container[str]] = {}
         wrong: dict[str, dict[str, Any]] = {}
-        for witness in self._witnesses:
-            for form in Form:
-                reader = f"{witness.language} {form}s"
-                seen[reader], wrong[reader] = self._listen(reader, partial(witness.read, self._load, form), whole=True)
-        for reader, listing in (samples or {}).items():
-            seen[reader], wrong[reader] = self._listen(reader, listing, whole=False)
+        # .NET and the C++ driver work outside the interpreter's lock, so the witnesses overlap.
+        with ThreadPoolExecutor() as pool:
+            hearings = {reader: one for both in pool.map(self._hear_forms, self._witnesses) for reader, one in both}
+        hearings |= {reader: self._hear(listing, whole=False) for reader, listing in (samples or {}).items()}
+        for reader, hearing in hearings.items():
+            seen[reader], wrong[reader] = self._check_paths(reader, hearing), hearing.wrong
         if sources:
             seen["source files"] = sources
             wrong["source files"] = {path: one for path, one in sources.items() if one != self._expected.get(path)}
@@ -79,33 +98,46 @@ class Comparison:
             readers = (reader for reader in wrong if path in seen[reader] or path in wrong[reader])
             self._explain(path, {EXPECTED: right} | {reader: wrong[reader].get(path, right) for reader in readers})
 
-    def _listen(self, reader: str, listing: Listing, *, whole: bool) -> tuple[dict[str, int], dict[str, Any]]:
-        """Where a reader lists each path, and what it has for those that it gets wrong."""
-        expected = self._expected
-        paths: list[str] = []
-        wrong: dict[str, Any] = {}
+    def _hear_forms(self, witness: Witness) -> list[tuple[str, _Hearing]]:
+        return [
+            (f"{witness.language} {form}s", self._hear(partial(witness.read, self._load, form), whole=True))
+            for form in Form
+        ]
+
+    def _hear(self, listing: Listing, *, whole: bool) -> _Hearing:
+        expected, paths, wrong = self._expected, [], {}
         try:
             for path, struct, reading in listing():
                 paths.append(path)
                 if expected.get(path) != (struct, reading):
                     wrong[path] = (struct, reading)
         except Exception as error:
+            return _Hearing(whole, paths, wrong, error)
+        return _Hearing(whole, paths, wrong)
+
+    def _check_paths(self, reader: str, hearing: _Hearing) -> Container[str]:
+        """Notes objects that are missing or out of order, and gives the paths that were listed."""
+        expected, paths, whole = self._expected, hearing.paths, hearing.whole
+        if hearing.error:
             listed = set(paths)
-            due = next((path for path in self._order or expected if whole and path not in listed), "the package")
-            self._stopped(reader, due, error)
-            return dict.fromkeys(paths, 0), wrong
-        places = {path: place for place, path in enumerate(paths)}
-        if whole and places.keys() != expected.keys():
-            wrong |= {path: None for path in expected if path not in places}
-        elif whole and self._order is None:
-            self._order = places
-        # A listing is also held to its own order, which shows an object that it has twice.
-        order = self._order or places
-        for earlier, later in pairwise(path for path in paths if path in order):
-            if order[earlier] >= order[later]:
+            due = (path for path in self._order or expected if path not in listed)
+            self._stopped(reader, next(due, _ANYWHERE) if whole and paths else _ANYWHERE, hearing.error)
+            return listed
+        if paths == self._order:
+            return expected
+        listed = set(paths)
+        if whole and listed != expected.keys():
+            hearing.wrong |= {path: None for path in expected if path not in listed}
+        elif whole and self._order is None and len(paths) == len(listed):
+            self._order = paths
+            return expected
+        # With no order to go by, a listing is held to its own, which shows an object that it has twice.
+        places = {path: place for place, path in enumerate(self._order or paths)}
+        for earlier, later in pairwise(path for path in paths if path in places):
+            if places[earlier] >= places[later]:
                 self._fail(later, "place in the listing", {EXPECTED: "once, in file order", reader: f"after {earlier}"})
                 break
-        return places, wrong
+        return listed
 
     def _explain(self, path: str, objects: Mapping[str, Any]) -> None:
         types = {reader: found[0] if found else "no such object" for reader, found in objects.items()}
@@ -136,7 +168,7 @@ class Comparison:
                 pairs = enumerate(zip(given, answers[EXPECTED], strict=True))
                 wrong = [number for number, (answer, right) in pairs if answer != right]
             except Exception as error:
-                self._stopped(reader, "the package", error)
+                self._stopped(reader, _ANYWHERE, error)
                 continue
             answers[reader] = given
             self._count(reader, len(wrong))
@@ -162,7 +194,11 @@ class Comparison:
             self.outcome.mismatches.append(Mismatch(name, "verdict", shown, wrong))
 
     def _stopped(self, reader: str, path: str, error: Exception) -> None:
-        self._fail(path, "reading", {EXPECTED: "no error", reader: f"{type(error).__name__}: {error}"})
+        if isinstance(error, InputError):
+            cause = "; ".join(one.message for first in error.diagnostics for one in (first, *first.notes))
+        else:
+            cause = f"{type(error).__name__}: {error}"
+        self._fail(path, "reading", {EXPECTED: "no error", reader: cause})
 
     def _fail(self, path: str, field: str, values: Mapping[str, str]) -> None:
         wrong = _dissenters(values)

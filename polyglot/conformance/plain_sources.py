@@ -193,6 +193,6 @@ def _parse(text: str) -> Any:
     raise NotPlainError
 
 
-def _integer(digits: str) -> object:
-    """JSON parsers disagree on whether `-0` has a sign, so it becomes a value that is plain for no type."""
-    return object() if digits == "-0" else int(digits)
+def _integer(digits: str) -> int | Decimal:
+    """An int would hide that `-0` was written."""
+    return Decimal(digits) if digits == "-0" else int(digits)

@@ -8,6 +8,8 @@ from polyglot.conformance.harness import conform
 from tests.support.places import EVERY_TYPE, GAME, HARD_NAMES, outside_project
 from tests.support.small_projects import write_project
 
+pytestmark = pytest.mark.usefixtures("strict_cpp")
+
 READERS = {f"{language} {part}" for language in ("python", "csharp", "cpp") for part in ("views", "objects", "answers")}
 
 

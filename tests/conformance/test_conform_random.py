@@ -27,7 +27,7 @@ def check(projects, folder, languages):
 
 
 @pytest.mark.parametrize(("seed", "name"), [(1, "Random"), (2, "Polyglot")])
-def test_three_languages_read_what_was_written(seed, name, tmp_path):
+def test_three_languages_read_what_was_written(seed, name, tmp_path, strict_cpp):
     """The second project is named like the runtimes, which generated code must still find."""
     schema = random_project(seed).schema
     projects = [RandomProject.fill(schema, Random(number), name) for number in range(3)]

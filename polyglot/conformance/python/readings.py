@@ -1,7 +1,8 @@
 """Between the values that generated Python gives and the harness's readings."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache
 from operator import attrgetter
 from types import ModuleType
 from typing import Any, assert_never
@@ -28,16 +29,24 @@ def bits_float(bits: int, scalar: ir.Scalar = ir.Scalar.F32) -> float:
     return value
 
 
+def view_pointers(package: Any) -> Translate:
+    """Many pointers share few targets, so each target's path is looked up once."""
+    return cache(lambda view: None if view is None else [package.path_of(view), struct_of(type(view)).name])
+
+
+def object_pointers(paths: Mapping[int, str]) -> Translate:
+    """`paths` is by the objects' identity."""
+    unknown = "<an object that no view gave>"
+    return lambda target: None if target is None else [paths.get(id(target), unknown), struct_of(type(target)).name]
+
+
 class Readings:
-    """Turns views or objects into readings. `path_of` names the target of a pointer."""
+    """Turns views or objects into readings. `pointer` gives the reading of a pointer's target."""
 
-    def __init__(self, schema: ir.Schema, path_of: Callable[[Any], str]) -> None:
+    def __init__(self, schema: ir.Schema, pointer: Translate) -> None:
         self.schema = schema
-        self.path_of = path_of
+        self.pointer = pointer
         self._structs: dict[str, list[tuple[str, Translate]]] = {}
-
-    def pointer(self, target: Any) -> Reading:
-        return None if target is None else [self.path_of(target), struct_of(type(target)).name]
 
     def struct(self, name: str, value: object) -> Reading:
         if name not in self._structs:

@@ -6,7 +6,14 @@ from types import ModuleType
 from typing import Any, assert_never
 
 from polyglot import ir
-from polyglot.conformance.python.readings import Readings, bits_float, float_bits, key_of
+from polyglot.conformance.python.readings import (
+    Readings,
+    bits_float,
+    float_bits,
+    key_of,
+    object_pointers,
+    view_pointers,
+)
 from polyglot.conformance.witness import Arithmetic, Evaluate, Find, Form, Load, Lookup, MapGet, Question, Reading
 from polyglot.diagnostics import Location, fail
 from polyglot.runtime.api import Converter, Fixed, PackageError
@@ -41,20 +48,20 @@ class PythonWitness:
     def read(self, load: Load, form: Form) -> Iterator[tuple[str, str, Reading]]:
         package = self._open(load)
         if form is Form.VIEW:
-            readings = Readings(self.schema, package.path_of)
+            readings = Readings(self.schema, view_pointers(package))
             for name, view in self._views(package):
                 yield package.path_of(view), name, readings.struct(name, view)
             return
         converter = Converter()
         objects = [(package.path_of(view), name, converter.convert(view)) for name, view in self._views(package)]
         paths = {id(owned): path for path, _, owned in objects}
-        readings = Readings(self.schema, lambda target: paths.get(id(target), "<an object that no view gave>"))
+        readings = Readings(self.schema, object_pointers(paths))
         for path, name, owned in objects:
             yield path, name, readings.struct(name, owned)
 
     def answer(self, load: Load, questions: Sequence[Question]) -> list[Reading]:
         package = self._open(load)
-        readings = Readings(self.schema, package.path_of)
+        readings = Readings(self.schema, view_pointers(package))
         return [self._answer(package, readings, question) for question in questions]
 
     def close(self) -> None:
