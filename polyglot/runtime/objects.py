@@ -1,6 +1,6 @@
 """The base of generated objects, which own their data."""
 
-from collections.abc import Callable
+from collections.abc import Buffer, Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 from warnings import deprecated
 
@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import asdict, astuple
 
 lazy from polyglot.runtime import describing, owning
+lazy from polyglot.runtime.saving import documents, json_text, saves
 
 if TYPE_CHECKING:
     from polyglot.runtime.bindings import Bindings
@@ -18,6 +19,30 @@ class Object(msgspec.Struct):
 
     _bindings: ClassVar[Bindings]
     _id: ClassVar[int]
+    _is_node: ClassVar[bool] = False
+
+    def to_bytes(self) -> bytes:
+        """A save of this object and of all that it points at."""
+        return saves.to_bytes(self)
+
+    def to_json(self, *, indent: int | None = None) -> str:
+        return saves.to_json(self, indent)
+
+    @classmethod
+    def from_bytes(cls, save: Buffer) -> Self:
+        """A new object of the saved type, which is this one or a subtype. Raises `ModelError`."""
+        return saves.create(cls, documents.unpack(save))
+
+    @classmethod
+    def from_json(cls, save: str | bytes) -> Self:
+        return saves.create(cls, json_text.from_text(save))
+
+    def load_bytes(self, save: Buffer, *, patch: bool = False) -> None:
+        """Makes this object equal to a save, or with `patch` changes the fields that it has. All or nothing."""
+        saves.load(self, documents.unpack(save), patch=patch)
+
+    def load_json(self, save: str | bytes, *, patch: bool = False) -> None:
+        saves.load(self, json_text.from_text(save), patch=patch)
 
     def __eq__(self, other: object) -> bool:
         return _equal(self, other) if isinstance(other, Object) else NotImplemented
@@ -33,7 +58,15 @@ class Object(msgspec.Struct):
 
     def __reduce__(self) -> tuple[object, ...]:
         # Filled in after it is made, so that a cycle can lead back to it.
-        return blank, (type(self),), (None, asdict(self))
+        return blank, (self._unfrozen(),), (None, asdict(self))
+
+    def _content(self) -> tuple[Any, ...]:
+        return astuple(self)
+
+    @classmethod
+    def _unfrozen(cls) -> type[Self]:
+        """A struct inside a node is of a frozen subclass, which gives its ordinary class here."""
+        return cls
 
 
 def blank[T: Object](kind: type[T]) -> T:
@@ -74,11 +107,11 @@ def _equal(left: Object, right: Object) -> bool:
         if a is b:
             continue
         if isinstance(a, Object):
-            if type(a) is not type(b):
+            if type(a) is not type(b) and not (isinstance(b, Object) and a._unfrozen() is b._unfrozen()):
                 return False
             if (first := leader(id(a))) != (second := leader(id(b))):
                 leaders[first] = second
-                pending += zip(astuple(a), astuple(b), strict=True)
+                pending += zip(a._content(), b._content(), strict=True)
         elif isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
             pending += zip(a, b, strict=True)
         elif isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():

@@ -6,6 +6,7 @@ from polyglot.runtime.objects import Object, blank
 from polyglot.runtime.sequences import ArrayView, MapView
 from polyglot.runtime.values import Curve
 from polyglot.runtime.views import View
+lazy from polyglot.runtime.model import converting
 
 _PLAIN = frozenset({int, float, bool, str, type(None)})
 
@@ -39,7 +40,7 @@ class Converter:
         if isinstance(value, View):
             return self._once((value._memory, value._at, type(value)), value, value._object_class())
         if isinstance(value, Object):
-            return self._once(id(value), value, type(value))
+            return self._once(id(value), value, value._unfrozen())
         if isinstance(value, (tuple, list, ArrayView)):
             return [item if type(item) in _PLAIN else self._own(item) for item in value]
         if isinstance(value, (dict, MapView)):
@@ -52,9 +53,12 @@ class Converter:
             return value._object_class()
         return value
 
-    def _once(self, identity: object, source: View | Object, kind: type[Object]) -> object:
+    def _once(self, identity: object, source: Any, kind: type[Object]) -> object:
         target = self._made.get(identity)
-        if target is None:
+        if target is None and kind._is_node:
+            is_view = isinstance(source, View)
+            target = self._made[identity] = converting.convert(source, self._made) if is_view else source.copy()
+        elif target is None:
             target = self._made[identity] = blank(kind)
             self._unfilled.append((source, target))
         return target

@@ -21,11 +21,11 @@ to the trace, the player first walks the whole tree that it is in, from the topm
 in the order of docs/model.md, and gives the next number to each node that has none. Bindings, replicators and replicas
 are each numbered from 0, as they are made.
 
-A *value* is, for a field that holds values, its document, which always fits the type: the player reads it as `from_bytes`
-would, but leaves `bad_key` to the write. For a child it is a node's number or null, and for a collection of children a
-list or map of those. An *item* is one element of these. A *key* is an index as an integer, or a map's key as the text
-that a document has for it. A *save* is bytes, or JSON as text. A *format* is "bytes" or "json". *Groups* is a list of
-text.
+A *value* is, for a field that holds values, its document, which always fits the type: the player reads it as a
+load would, but leaves `bad_key` to the write. For a child it is a node's number or null, and for a collection of
+children a list or map of those. An *item* is one element of these. A *key* is an index as an integer, or a map's key as
+the text that a document has for it. A *save* is bytes, or JSON as text. A *format* is "bytes" or "json". *Groups* is a
+list of text.
 
     new type                          the node
     get node field                    the value

@@ -11,9 +11,9 @@ import xxhash
 
 from polyglot import ir
 from polyglot.conformance.witness import Reading
-from polyglot.runtime.api import Fixed, struct_of
+from polyglot.runtime.api import Fixed, Node, struct_of
 from polyglot.runtime.readers import number, stored_value
-from polyglot.targets.python.names import attribute_name, class_name, view_name
+from polyglot.targets.python.names import attribute_name, class_name, node_attribute_name, view_name
 
 type Translate = Callable[[Any], Reading]
 
@@ -50,7 +50,8 @@ class Readings:
 
     def struct(self, name: str, value: object) -> Reading:
         if name not in self._structs:
-            self._structs[name] = [(attribute_name(one.name), self.of(one.type)) for one in self.schema.fields[name]]
+            spell = node_attribute_name if isinstance(value, Node) else attribute_name
+            self._structs[name] = [(spell(one.name), self.of(one.type)) for one in self.schema.fields[name]]
         return [translate(getattr(value, attribute)) for attribute, translate in self._structs[name]]
 
     def of(self, type_: ir.Type) -> Translate:

@@ -23,12 +23,15 @@ from polyglot.targets.rendering import Job
 
 
 def create(job: Job, generated: Path) -> PythonWitness:
+    return PythonWitness(job.schema, import_generated(job, generated))
+
+
+def import_generated(job: Job, generated: Path) -> ModuleType:
     folder = generated / package_name(job.name)
     try:
-        module = load_sources({f"{folder.name}/{path.name}": path.read_text("utf-8") for path in folder.glob("*.py")})
+        return load_sources({f"{folder.name}/{path.name}": path.read_text("utf-8") for path in folder.glob("*.py")})
     except Exception as error:
         fail(f"the generated Python cannot be imported: {error!r}", Location(str(folder)))
-    return PythonWitness(job.schema, module)
 
 
 class PythonWitness:

@@ -10,7 +10,7 @@ from polyglot.targets.naming import upper_case
 from polyglot.targets.python.names import attribute_name, class_name, docstring, lookup_name, unreserved, view_name
 from polyglot.targets.python.spelling import Speller, member_value
 
-_INDENT = "    "
+INDENT = "    "
 _VIEW_CLASS = re.compile(r"(?<![\w.])\w+View\b")
 
 
@@ -21,6 +21,14 @@ class Attribute(Struct, frozen=True, gc=False):
     doc: str
 
 
+class LinkProperty(Struct, frozen=True):
+    name: str
+    field: str
+    returns: str
+    doc: str
+    deprecated: bool
+
+
 class Class(Struct, frozen=True):
     name: str
     base: str
@@ -29,6 +37,9 @@ class Class(Struct, frozen=True):
     attributes: Sequence[Attribute]
     id: int = 0
     object_class: str = ""
+    links: Sequence[LinkProperty] = ()
+    property: str = ""
+    """How the class's body names the decorator."""
 
 
 class Lookup(Struct, frozen=True):
@@ -41,11 +52,11 @@ class Lookup(Struct, frozen=True):
 
 def enum_class(enum: ir.EnumDef) -> Class:
     members = [
-        Attribute(f"{upper_case(member.name)} = {member_value(enum, member.value)}", _doc(member, note=True))
+        Attribute(f"{upper_case(member.name)} = {member_value(enum, member.value)}", doc_of(member, note=True))
         for member in enum.members
     ]
     base = "_enum.IntFlag" if enum.is_flags else "_enum.IntEnum"
-    return Class(class_name(enum.name), base, _doc(enum), enum.deprecated, members)
+    return Class(class_name(enum.name), base, doc_of(enum), enum.deprecated, members)
 
 
 def view_class(struct: ir.StructDef, speller: Speller) -> Class:
@@ -53,12 +64,12 @@ def view_class(struct: ir.StructDef, speller: Speller) -> Class:
         Attribute(
             f"{attribute_name(field.name)}: _r.{'DeprecatedField' if field.deprecated else 'Field'}"
             f"[{speller.view_type(field.type)}] = {speller.reader(field.type)}.at({field.offset})",
-            _doc(field),
+            doc_of(field),
         )
         for field in struct.fields
     ]
     base = view_name(struct.base) if struct.base else "_View"
-    doc = _doc(struct) or docstring(f"Reads `{struct.name}` in place.", _INDENT)
+    doc = doc_of(struct) or docstring(f"Reads `{struct.name}` in place.", INDENT)
     return Class(view_name(struct.name), base, doc, struct.deprecated, fields, struct.id, class_name(struct.name))
 
 
@@ -69,9 +80,9 @@ def object_class(struct: ir.StructDef, speller: Speller) -> Class:
         if field.deprecated:
             annotation, default = f"_r.DeprecatedAttribute[{annotation}]", f"_r.deprecated_default({default or ''})"
         declaration = f"{attribute_name(field.name)}: {annotation}"
-        fields.append(Attribute(f"{declaration} = {default}" if default else declaration, _doc(field)))
+        fields.append(Attribute(f"{declaration} = {default}" if default else declaration, doc_of(field)))
     base = class_name(struct.base) if struct.base else "_Object"
-    doc = _doc(struct) or docstring(f"Owns the data of one `{struct.name}`.", _INDENT)
+    doc = doc_of(struct) or docstring(f"Owns the data of one `{struct.name}`.", INDENT)
     return Class(class_name(struct.name), base, doc, struct.deprecated, fields, struct.id)
 
 
@@ -109,7 +120,7 @@ def _key_type(type_: ir.Type, speller: Speller) -> str:
     return _VIEW_CLASS.sub(r"_views.\g<0>", speller.view_type(type_).removesuffix(" | None"))
 
 
-def _doc(declared: ir.EnumDef | ir.Member | ir.StructDef | ir.Field, *, note: bool = False) -> str:
+def doc_of(declared: ir.EnumDef | ir.Member | ir.StructDef | ir.Field, *, note: bool = False) -> str:
     """`note` is for what no type checker can warn of."""
     text = f"Deprecated. {declared.doc}" if note and declared.deprecated else declared.doc
-    return docstring(text, _INDENT) if text and not text.isspace() else ""
+    return docstring(text, INDENT) if text and not text.isspace() else ""

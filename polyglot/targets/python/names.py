@@ -9,8 +9,22 @@ from polyglot.ir import Index
 from polyglot.targets.naming import pascal_case, snake_case
 
 _KEYWORDS = frozenset(keyword.kwlist)
-_RESERVED_ATTRIBUTES = _KEYWORDS | {"self", "to_object"}
-_RESERVED_CLASSES = _KEYWORDS | {*dir(builtins), "WindowsError", "Package", "PackageError"}
+_RESERVED_ATTRIBUTES = _KEYWORDS | {
+    "self",
+    "to_object",
+    "to_bytes",
+    "to_json",
+    "from_bytes",
+    "from_json",
+    "load_bytes",
+    "load_json",
+}
+_RESERVED_IN_NODES = _RESERVED_ATTRIBUTES | {
+    *("parent", "root", "key", "collection", "full_key", "path", "descend", "bind", "bind_field", "flush", "deferred"),
+    *("unlocked", "on_init", "on_loaded", "reset", "copy", "assign", "attach_package", "validate", "content_hash"),
+    *("describe", "get", "set"),
+}
+_RESERVED_CLASSES = _KEYWORDS | {*dir(builtins), "WindowsError", "Package", "PackageError", "ModelError"}
 _RESERVED_PACKAGES = _KEYWORDS | sys.stdlib_module_names | {"msgspec", "numpy", "polyglot", "xxhash"}
 
 
@@ -35,6 +49,11 @@ def view_name(name: str) -> str:
 
 def attribute_name(name: str) -> str:
     return unreserved(snake_case(name), _RESERVED_ATTRIBUTES)
+
+
+def node_attribute_name(name: str) -> str:
+    """A field in the object of a `model` type, which has more members of its own than a view has."""
+    return unreserved(snake_case(name), _RESERVED_IN_NODES)
 
 
 def lookup_name(index: Index, *, is_range: bool = False) -> str:

@@ -9,7 +9,7 @@ from polyglot.runtime.fixed import Fixed
 from polyglot.targets.naming import upper_case
 from polyglot.targets.python.names import attribute_name, class_name, string_literal, view_name
 
-_BUILTINS = ("bool", "dict", "float", "int", "list", "str", "type")
+_BUILTINS = ("bool", "dict", "float", "int", "list", "property", "str", "type")
 _MADE_LATE = (ir.ArrayType, ir.FixedArrayType, ir.StructType, ir.PointerType, ir.SubtypeType)
 """Defaults that objects must not share, or whose class may be defined further down."""
 
@@ -103,11 +103,16 @@ class Speller:
 
     def default(self, field: ir.Field) -> str | None:
         """What stands after the `=` of an object's field; None if the caller must give a value."""
-        value = self.zero(field.type) if field.default is None else self._constant(field.type, field.default)
+        value = self.initial(field)
         if value in ("[]", "{}"):
             return f"_r.fresh({self.builtin['list' if value == '[]' else 'dict']})"
-        single = field.type.item if isinstance(field.type, ir.OptionalType) else field.type
-        return f"_r.fresh(lambda: {value})" if isinstance(single, _MADE_LATE) and value not in (None, "None") else value
+        return f"_r.fresh(lambda: {value})" if self.is_made_late(field) and value not in (None, "None") else value
+
+    def initial(self, field: ir.Field) -> str | None:
+        return self.zero(field.type) if field.default is None else self._constant(field.type, field.default)
+
+    def is_made_late(self, field: ir.Field) -> bool:
+        return isinstance(field.type.item if isinstance(field.type, ir.OptionalType) else field.type, _MADE_LATE)
 
     def _zero(self, type_: ir.Type) -> str | None:
         """None for a type that holds a pointer that cannot be null."""
