@@ -40,16 +40,13 @@ def compare(schema: ir.Schema, witnesses: Sequence[Witness], load: Load, expecte
 @contextmanager
 def room_for_readings() -> Iterator[None]:
     """Readings are millions of lists with no cycles, which the collector would scan in vain, and they nest deeply."""
-    was_collecting, depth, interval = gc.isenabled(), sys.getrecursionlimit(), sys.getswitchinterval()
+    was_collecting, depth = gc.isenabled(), sys.getrecursionlimit()
     gc.disable()
-    # Each call into .NET gives up the interpreter's lock, and waits this long to get it back from a busy thread.
-    sys.setswitchinterval(0.0005)
     sys.setrecursionlimit(max(depth, 50_000))
     try:
         yield
     finally:
         sys.setrecursionlimit(depth)
-        sys.setswitchinterval(interval)
         if was_collecting:
             gc.enable()
 
