@@ -1,5 +1,6 @@
 """One C# program for each workload and runtime. The peers are a library, so that they are compiled once."""
 
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,8 @@ from benchmarks.workload import Workload
 from polyglot.conformance.csharp.toolchain import Profile, compile_csharp, find_mono, find_sdk, run_command
 
 _HARNESS = TEMPLATES / "csharp/Harness.cs"
+_CULTURAL = re.compile(r"(obj_\.\w+)\.CompareTo\(key\)")
+_ORDINAL = r"string.CompareOrdinal(\1, key)"
 _TIERED = {"DOTNET_TC_CallCountingDelayMs": "0"}
 """The default JIT, but counting calls from the start, so that a short warm-up is enough."""
 _UNTIERED = {"DOTNET_TieredCompilation": "0"}
@@ -56,11 +59,13 @@ def _peers(workload: Workload, profile: Profile) -> Path:
     code = peer_code(workload) / "csharp"
     names = ["FlatBuffers", "Protobuf", "Json"] if profile is Profile.NET else ["FlatBuffers"]
     texts = {f"{name}Sides.cs": render(f"csharp/{name}.cs", shapes=workload.shapes) for name in names}
+    # The old flatc's ByKey compares by culture, which is slow and misses keys on Mono. Today's is ordinal.
+    texts |= {file.name: _CULTURAL.sub(_ORDINAL, file.read_text()) for file in sorted((code / "Flat").glob("*.cs"))}
 
     def make(folder: Path) -> None:
         for name, text in texts.items():
             (folder / name).write_text(text)
-        sources = [_HARNESS, *folder.glob("*.cs"), *(code / "Flat").glob("*.cs"), *tools.flatbuffers_cs_sources()]
+        sources = [_HARNESS, *folder.glob("*.cs"), *tools.flatbuffers_cs_sources()]
         options, libraries = [tools.FLATBUFFERS_CS_SWITCHES], []
         if profile is Profile.NET:
             generator = find_sdk().references.parents[1] / "analyzers/dotnet/cs/System.Text.Json.SourceGeneration.dll"
