@@ -1,0 +1,3 @@
+"""Follows a package that `polyglot serve` rebuilds."""
+
+DEFAULT_PORT = 5556

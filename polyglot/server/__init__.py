@@ -1,0 +1,1 @@
+"""`polyglot serve`: the editor, live updates and the HTTP API."""
