@@ -12,9 +12,11 @@ lazy from polyglot.packing.patches import patch
 lazy from polyglot.packing.statistics import stats
 lazy from polyglot.pipeline.building import BuildResult, build, check
 lazy from polyglot.pipeline.compatibility import compat
+lazy from polyglot.pipeline.explaining import why
 lazy from polyglot.pipeline.generating import GenerateResult, generate
 lazy from polyglot.pipeline.rules import RuleContext, rule
 lazy from polyglot.pipeline.starting import init
+lazy from polyglot.pipeline.translating import export_texts, import_texts
 lazy from polyglot.project.formatting import format_files
 lazy from polyglot.project.loading import load_project, load_schema
 
@@ -33,12 +35,15 @@ __all__ = [
     "conform",
     "diff",
     "dump",
+    "export_texts",
     "format_files",
     "generate",
+    "import_texts",
     "init",
     "load_project",
     "load_schema",
     "patch",
     "rule",
     "stats",
+    "why",
 ]

@@ -1,6 +1,5 @@
 """Holds witnesses to the readings that a package is expected to give."""
 
-import gc
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from polyglot import ir
+from polyglot.collector import without_collection
 from polyglot.conformance.differences import brief, describe, locate, show
 from polyglot.conformance.questions import Case, make_questions
 from polyglot.conformance.readings import Readings
@@ -40,15 +40,13 @@ def compare(schema: ir.Schema, witnesses: Sequence[Witness], load: Load, expecte
 @contextmanager
 def room_for_readings() -> Iterator[None]:
     """Readings are millions of lists with no cycles, which the collector would scan in vain, and they nest deeply."""
-    was_collecting, depth = gc.isenabled(), sys.getrecursionlimit()
-    gc.disable()
+    depth = sys.getrecursionlimit()
     sys.setrecursionlimit(max(depth, 50_000))
     try:
-        yield
+        with without_collection():
+            yield
     finally:
         sys.setrecursionlimit(depth)
-        if was_collecting:
-            gc.enable()
 
 
 class _Hearing(Struct):

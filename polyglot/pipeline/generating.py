@@ -1,6 +1,7 @@
 """Generates bindings for a project, and keeps the output folder in step with them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import msgspec
 from msgspec import Struct
 
 from polyglot import ir
+from polyglot.collector import without_collection
 from polyglot.diagnostics import Diagnostic, Location, Report, fail, suggest
 from polyglot.files import has_content, write_files
 from polyglot.pipeline.groups import known_groups
 from polyglot.project.loading import load_project, load_schema, select_groups
 from polyglot.project.settings import Project
+from polyglot.sources.parallel import map_jobs, no_progress
 from polyglot.targets.rendering import Job
 
 LANGUAGES = ("python", "cpp", "csharp")
@@ -20,6 +23,8 @@ LANGUAGES = ("python", "cpp", "csharp")
 TARGETS = (*LANGUAGES, "ir", "jsonschema")
 MANIFEST = ".polyglot-files"
 """In each target's folder, lists what we wrote there, so that only our own stale files are ever removed."""
+_SMALL_SCHEMA = 150
+"""Up to this many structs, the targets are quicker in one process."""
 
 
 class GenerateResult(Struct, frozen=True):
@@ -40,31 +45,55 @@ def generate(
     check: bool = False,
 ) -> GenerateResult:
     """Writes `out/<language>/`. With `check` it writes nothing, and raises `InputError` if anything is stale."""
-    if not isinstance(project, Project):
-        project = load_project(Path(project))
     report = Report()
-    whole = load_schema(project, report)
-    schema = select_groups(whole, groups, known_groups(project, whole, groups))
-    job = Job(name=project.name, schema=schema, runtime=runtime)
-    outputs = {Path(out) / name: _render(name, job, whole) for name in dict.fromkeys(languages)}
-    contents: dict[Path, bytes] = {}
-    stale: list[Path] = []
-    for folder, files in outputs.items():
-        stale += _stale(folder, files)
-        contents |= {folder / name: text.encode() for name, text in files.items()}
-        contents[folder / MANIFEST] = "".join(f"{name}\n" for name in sorted(files)).encode()
+    with without_collection():
+        settings = project if isinstance(project, Project) else load_project(Path(project))
+        whole = load_schema(settings, report)
+        schema = select_groups(whole, groups, known_groups(settings, whole, groups))
+        job = Job(name=settings.name, schema=schema, runtime=runtime)
+        # The slowest target goes first.
+        targets = sorted(set(languages), key=lambda name: (name != "csharp", name))
+        worth_a_process = 1 if len(schema.structs) > _SMALL_SCHEMA else len(targets) + 1
+        plan = partial(_plan, job, whole, Path(out), check)
+        plans = map_jobs(plan, targets, "Generating", no_progress, worth_a_process=worth_a_process)
+    changed = {path: content for one in plans for path, content in one.changed.items()}
+    stale = [path for one in plans for path in one.stale]
     if check:
-        for path, content in contents.items():
-            if not _is_current(path, content):
-                state = "out of date" if path.exists() else "missing"
-                report.error(f"this generated file is {state}; run polyglot generate", Location(str(path)))
+        for path in changed:
+            state = "out of date" if path.exists() else "missing"
+            report.error(f"this generated file is {state}; run polyglot generate", Location(str(path)))
         for path in stale:
             report.error("this file is no longer generated; run polyglot generate", Location(str(path)))
         report.raise_if_failed()
-    written = [] if check else write_files(contents, durable=False)
+    # Stale files go first: where names ignore case, one of them may be the same file as a new one.
     for path in stale:
         path.unlink()
-    return GenerateResult(tuple(contents), tuple(written), tuple(stale), tuple(report.diagnostics))
+    write_files(changed, durable=False)
+    files = tuple(path for one in plans for path in one.files)
+    return GenerateResult(files, tuple(changed), tuple(stale), tuple(report.diagnostics))
+
+
+class _Plan(Struct, frozen=True):
+    """What one target's folder needs."""
+
+    files: list[Path]
+    changed: dict[Path, bytes]
+    stale: list[Path]
+
+
+def _plan(job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _Plan:
+    folder, files = out / target, _render(target, job, whole)
+    contents = {folder / name: text.encode() for name, text in files.items()}
+    contents[folder / MANIFEST] = "".join(f"{name}\n" for name in sorted(files)).encode()
+    stale = list(_stale(folder, files))
+    gone = {str(path).casefold() for path in stale}
+    is_current = _is_current if check else has_content
+    changed = {
+        path: content
+        for path, content in contents.items()
+        if str(path).casefold() in gone or not is_current(path, content)
+    }
+    return _Plan(list(contents), changed, stale)
 
 
 def _render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:

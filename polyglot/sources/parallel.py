@@ -23,15 +23,20 @@ def no_progress(_activity: str, _done: int, _total: int) -> None:
     """Shows nothing."""
 
 
-def map_jobs[J, R](function: Callable[[J], R], jobs: Sequence[J], activity: str, progress: Progress) -> list[R]:
-    """`function` of each job, in order. Where forking is missing or unsafe, this process does them all."""
+def map_jobs[J, R](
+    function: Callable[[J], R], jobs: Sequence[J], activity: str, progress: Progress, *, worth_a_process: int = 2
+) -> list[R]:
+    """`function` of each job, in order. Where forking is missing or unsafe, this process does them all.
+
+    `worth_a_process` is how many jobs it takes to pay for one.
+    """
     shares = list(batched(jobs, len(jobs) // _MAX_TICKETS + 1, strict=False))
     done: dict[int, list[R]] = {}
 
     def work(ticket: int) -> list[R]:
         return [function(job) for job in shares[ticket]]
 
-    helpers = min(os.process_cpu_count() or 1, MAX_PROCESSES, len(shares) // 2) - 1
+    helpers = min(os.process_cpu_count() or 1, MAX_PROCESSES, len(shares) // worth_a_process) - 1
     if sys.platform == "linux" and helpers > 0 and threading.active_count() == 1:
         done = _share(work, len(shares), helpers, lambda ticket: progress(activity, ticket, len(shares)))
     # Whatever a helper did not deliver is done here, where a failure can be seen.
