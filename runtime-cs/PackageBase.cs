@@ -1,6 +1,7 @@
 namespace Polyglot.Runtime
 {
     using System;
+    using System.Collections.Generic;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
     using Internal;
@@ -18,38 +19,19 @@ namespace Polyglot.Runtime
         private readonly Storage _storage;
         private Image _image;
 
-        /// <summary>Checks the bytes against the schema of the generated code.</summary>
-        protected PackageBase(Storage storage, SchemaInfo schema, bool trusted)
+        /// <summary>Links the package and converts it to the generated code's schema, if it needs either.</summary>
+        protected PackageBase(StoredPackage stored, IEnumerable<StoredPackage> dependencies, SchemaInfo schema)
         {
-            _storage = storage;
-            Anchor = storage.Anchor;
-            AnchorAddress = storage.AnchorAddress;
+            StoredPackage readable = Opening.Resolve(stored, dependencies, schema);
+            _storage = readable.Storage;
+            _image = readable.Image;
+            Anchor = _storage.Anchor;
+            AnchorAddress = _storage.AnchorAddress;
             Fingerprint = schema.Fingerprint;
-            try
-            {
-                _image = new Image(storage, schema, trusted);
-                if (!trusted)
-                {
-                    Checker.CheckContent(_image);
-                    Checker.CheckIndexes(_image);
-                }
-                if (_image.Imports.Count > 0)
-                    throw new PackageException(
-                        Reason.Dependency, "the package points into other packages, which were not given");
-                if (_image.Schema != schema)
-                    throw new PackageException(
-                        Reason.Schema,
-                        "the package was built from another schema than this code; generate and build again");
-                Checksum = _image.Checksum;
-            }
-            catch (PackageException)
-            {
-                storage.Release();
-                throw;
-            }
+            Checksum = stored.Checksum;
         }
 
-        /// <summary>The checksum in the header, which identifies the package.</summary>
+        /// <summary>The checksum of the package as it was built or patched, before any linking or conversion.</summary>
         public ulong Checksum { get; }
 
         /// <summary>How many objects it holds.</summary>
@@ -69,7 +51,7 @@ namespace Polyglot.Runtime
         }
 
         /// <summary>Every object, in the order of the file.</summary>
-        public System.Collections.Generic.IEnumerable<ObjectView> All()
+        public IEnumerable<ObjectView> All()
         {
             Image image = Image;
             for (int number = 0; number < image.ObjectSections; number++)

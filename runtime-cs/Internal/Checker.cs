@@ -10,16 +10,16 @@ namespace Polyglot.Runtime.Internal
     {
 #if NET
         // A package is often opened once, so these loops cannot wait for tiered compilation.
-        private const MethodImplOptions Hot = MethodImplOptions.AggressiveOptimization;
+        public const MethodImplOptions Hot = MethodImplOptions.AggressiveOptimization;
 #else
-        private const MethodImplOptions Hot = 0;
+        public const MethodImplOptions Hot = 0;
 #endif
 
         /// <summary>Elements are checked slot by slot, in blocks that stay in the processor's cache.</summary>
         private const int BlockSize = 16 * 1024;
 
         /// <summary>Where an import holds its struct id.</summary>
-        private const int ImportStruct = 16;
+        public const int ImportStruct = 16;
 
         private readonly Image _image;
         private long _textUsed;
@@ -27,6 +27,15 @@ namespace Polyglot.Runtime.Internal
         private Checker(Image image)
         {
             _image = image;
+        }
+
+        /// <summary>How many elements of a size make a block.</summary>
+        public static int RowsInBlock(int stride) => Math.Max(1, BlockSize / stride);
+
+        public static void Check(Image image)
+        {
+            CheckContent(image);
+            CheckIndexes(image);
         }
 
         /// <summary>Checks everything but the indexes.</summary>
@@ -69,7 +78,7 @@ namespace Polyglot.Runtime.Internal
                 bool isOwn = next.Kind == SectionKind.Pool && next.Id == number && next.Slot == slots[i].Offset;
                 pools[i] = isOwn ? sections[nextPool++] : Section.Missing;
             }
-            int step = Math.Max(1, BlockSize / section.Stride);
+            int step = RowsInBlock(section.Stride);
             for (int first = 0; first < section.Count; first += step)
             {
                 int count = Math.Min(step, section.Count - first);

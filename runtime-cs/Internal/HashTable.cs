@@ -28,12 +28,16 @@ namespace Polyglot.Runtime.Internal
                 "a hash table's size is wrong");
         }
 
+        /// <summary>Where the search for a key starts.</summary>
+        [MethodImpl(Raw.Inline)]
+        public static nint FirstSlot(ulong hash, uint buckets) => (nint)((hash >> 32) * buckets >> 32);
+
         /// <summary>The element whose text at this offset is the key, or 0.</summary>
         [MethodImpl(Raw.Inline)]
         public nint Find(byte* key, int length, int keyOffset)
         {
             ulong hash = XxHash64.Hash(key, length);
-            nint first = (nint)((hash >> 32) * Slots.Slot >> 32), slot = Slots.Start + first * 4;
+            nint first = FirstSlot(hash, Slots.Slot), slot = Slots.Start + first * 4;
             byte wanted = (byte)(hash | 0x80);
             for (byte* tag = (byte*)Tags.Start + first; *tag != 0; tag++, slot += 4)
             {

@@ -8,9 +8,9 @@ namespace Polyglot.Runtime.Internal
     /// <summary>A package's header, schema and directory, checked. No section is touched.</summary>
     internal sealed unsafe class Image
     {
-        public const int HeaderSize = 40;
-        private const ulong Magic = 0x1A0A0D544C475089;
-        private const int Version = 1, CheckedFrom = 16, EntrySize = 24, MaxPoolDepth = 64;
+        public const ulong Magic = 0x1A0A0D544C475089;
+        public const int HeaderSize = 40, Version = 1, EntrySize = 24, MaxPoolDepth = 64;
+        private const int CheckedFrom = 16;
 
         public readonly nint Start;
         public readonly int Length;
@@ -39,7 +39,7 @@ namespace Polyglot.Runtime.Internal
             Start = storage.Start;
             Length = storage.Length;
             CheckHeader(new ReadOnlySpan<byte>((void*)Start, Length), Length);
-            if (!trusted && XxHash64.Hash((byte*)Start + CheckedFrom, Length - CheckedFrom) != Checksum)
+            if (!trusted && ChecksumOf(Start, Length) != Checksum)
                 throw new PackageException(
                     Reason.Checksum, "the package's checksum is wrong: it changed after it was built");
             uint schemaSize = *(uint*)(Start + 32), count = *(uint*)(Start + 36);
@@ -75,6 +75,10 @@ namespace Polyglot.Runtime.Internal
 
         public int ObjectCount => ObjectsBefore[Schema.Structs.Length];
 
+        /// <summary>What the header of a package or a patch should say.</summary>
+        public static ulong ChecksumOf(nint start, int length) =>
+            XxHash64.Hash((byte*)start + CheckedFrom, length - CheckedFrom);
+
         /// <summary>Checks what the first bytes of a file of this length say about it.</summary>
         public static void CheckHeader(ReadOnlySpan<byte> header, long length)
         {
@@ -96,6 +100,10 @@ namespace Polyglot.Runtime.Internal
         /// <summary>How many objects a struct and its subtypes have.</summary>
         public int CountOf(StructInfo type) => ObjectsBefore[type.LastId + 1] - ObjectsBefore[type.Id];
 
+        /// <summary>The objects sections of a struct and its subtypes.</summary>
+        public Span<Section> ObjectsIn(StructInfo type) =>
+            Sections.AsSpan(SectionsBefore[type.Id], SectionsBefore[type.LastId + 1] - SectionsBefore[type.Id]);
+
         /// <summary>The objects of exactly this struct.</summary>
         public Section ObjectsOf(int type) =>
             SectionsBefore[type] == SectionsBefore[type + 1] ? Section.Missing : Sections[SectionsBefore[type]];
@@ -110,9 +118,9 @@ namespace Polyglot.Runtime.Internal
             return Sections[first];
         }
 
-        private static long AlignUp(long position) => position + 7 & ~7L;
+        public static long AlignUp(long position) => position + 7 & ~7L;
 
-        private void CheckGroups(SchemaInfo known)
+        public void CheckGroups(SchemaInfo known)
         {
             bool same = Schema.Groups.Length == known.Groups.Length;
             for (int i = 0; same && i < known.Groups.Length; i++) same = Schema.Groups[i] == known.Groups[i];
@@ -204,7 +212,7 @@ namespace Polyglot.Runtime.Internal
                 if (index.IsHashed) HashTable.CheckShape(Hashes[index.Id + 1], CountOf(type));
                 else if (Sorted[index.Id] != null)
                     Need(Sorted[index.Id].Count <= CountOf(type), "an index has too many entries");
-                else Need(SectionsBefore[type.LastId + 1] - SectionsBefore[type.Id] <= 1, "an index is missing");
+                else Need(ObjectsIn(type).Length <= 1, "an index is missing");
             }
         }
     }

@@ -11,7 +11,7 @@ namespace Polyglot.Runtime.Internal
         public const int PathSize = 12, RunSize = 20;
 
         /// <summary>Offsets after the text with which both a listed path and a run begin.</summary>
-        private const int Pointer = 8, Count = 12, FirstNumber = 16;
+        public const int Pointer = 8, Count = 12, FirstNumber = 16;
 
         /// <summary>Checks that the two sections name every object once, in order.</summary>
         public static void Check(Image image)

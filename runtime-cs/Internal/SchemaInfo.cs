@@ -36,6 +36,8 @@ namespace Polyglot.Runtime.Internal
 
         public bool IsInteger => Code >= Code.I8 && Code <= Code.U64;
 
+        public bool IsFloat => Code == Code.F32 || Code == Code.F64;
+
         public bool IsText => Code >= Code.String && Code <= Code.Json;
 
         public bool IsPointer => Code == Code.Pointer || Code == Code.NonNullPointer;
@@ -48,6 +50,21 @@ namespace Polyglot.Runtime.Internal
             : Code == Code.Name ? KeyOrder.Folded
             : Code >= Code.I8 && Code <= Code.I64 ? KeyOrder.Signed
             : KeyOrder.Unsigned;
+
+        /// <summary>As a schema spells it.</summary>
+        public override string ToString() => Code switch
+        {
+            Code.Enum => Enum.Name,
+            Code.Struct => Struct.Name,
+            Code.Subtype => $"type<{Struct.Name}>",
+            Code.Pointer => $"ptr {Struct.Name}",
+            Code.NonNullPointer => $"ptr! {Struct.Name}",
+            Code.Array => $"{Item}[]",
+            Code.FixedArray => $"{Item}[{Length}]",
+            Code.Optional => $"{Item}?",
+            Code.Map => $"map<{Key}, {Item}>",
+            _ => Code.ToString().ToLowerInvariant(),
+        };
     }
 
     /// <summary>Anything that has a name in the schema.</summary>
@@ -105,6 +122,9 @@ namespace Polyglot.Runtime.Internal
 
         /// <summary>The key that it declares or inherits, or null.</summary>
         public IndexInfo Key;
+
+        /// <summary>Whether another struct of its schema is this one, or a subtype of it.</summary>
+        public bool Covers(StructInfo other) => Id <= other.Id && other.Id <= LastId;
     }
 
     internal sealed class IndexInfo
@@ -112,6 +132,7 @@ namespace Polyglot.Runtime.Internal
         public int Id;
         public StructInfo Struct;
         public FieldInfo[] Fields;
+        public bool IsUnique;
         public bool IsHashed;
     }
 

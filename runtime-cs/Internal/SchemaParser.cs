@@ -5,25 +5,22 @@ namespace Polyglot.Runtime.Internal
     using System.Text;
 
     /// <summary>Reads an embedded schema, and checks it so that nothing built on it can go out of bounds.</summary>
-    internal sealed class SchemaParser
+    internal sealed class SchemaParser : NumberReader
     {
         public const int MaxSize = 1 << 24;
         private const int MaxStructs = 65535, MaxFields = 1 << 20, MaxTypeDepth = 16, MaxIndexFields = 8;
 
-        private readonly byte[] _bytes;
         private readonly SchemaInfo _schema = new SchemaInfo();
-        private int _at;
         private int _fieldCount;
 
-        public SchemaParser(byte[] bytes)
+        public SchemaParser(byte[] bytes) : base(bytes, 0)
         {
-            _bytes = bytes;
         }
 
         public unsafe SchemaInfo Parse()
         {
-            _schema.Encoded = _bytes;
-            fixed (byte* start = _bytes) _schema.Fingerprint = XxHash64.Hash(start, _bytes.Length);
+            _schema.Encoded = Source;
+            fixed (byte* start = Source) _schema.Fingerprint = XxHash64.Hash(start, Source.Length);
             _schema.Groups = Texts();
             _schema.Enums = new EnumInfo[Count()];
             _schema.Structs = new StructInfo[Math.Min(Count(), MaxStructs + 1)];
@@ -34,7 +31,7 @@ namespace Polyglot.Runtime.Internal
                 _schema.Structs[id] = new StructInfo { Id = id, LastId = id };
             foreach (StructInfo one in _schema.Structs) Struct(one);
             for (int id = 0; id < _schema.Indexes.Length; id++) _schema.Indexes[id] = Index(id);
-            Need(_at == _bytes.Length, "has bytes left over");
+            Finish();
             var names = new HashSet<string>();
             SchemaInfo.NeedDistinct(_schema.Enums, names);
             SchemaInfo.NeedDistinct(_schema.Structs, names);
@@ -44,49 +41,16 @@ namespace Polyglot.Runtime.Internal
 
         internal static void Need(bool condition, string fault)
         {
-            if (!condition) throw PackageException.Damaged("its schema " + fault);
+            if (!condition) throw Unsound(fault);
         }
 
-        private ulong Number()
-        {
-            ulong value = 0;
-            for (int shift = 0; ; shift += 7)
-            {
-                Need(_at < _bytes.Length, "ends early");
-                byte next = _bytes[_at++];
-                Need(shift < 63 || next <= 1, "has a number that is out of range");
-                value |= (ulong)(next & 0x7F) << shift;
-                if (next < 0x80) return value;
-            }
-        }
+        protected override PackageException Malformed(string fault) => Unsound(fault);
 
-        private int Below(int bound)
-        {
-            ulong value = Number();
-            Need(value < (ulong)bound, "has a number that is out of range");
-            return (int)value;
-        }
+        private static PackageException Unsound(string fault) => PackageException.Damaged("its schema " + fault);
 
         private bool Flag() => Below(2) == 1;
 
         private void SkipDeprecated() => Flag();
-
-        /// <summary>
-        /// The length of a list. Each item takes a byte at least, which bounds what is allocated for it.
-        /// </summary>
-        private int Count()
-        {
-            ulong count = Number();
-            Need(count <= (ulong)(_bytes.Length - _at), "ends early");
-            return (int)count;
-        }
-
-        private ReadOnlySpan<byte> Bytes()
-        {
-            int count = Count();
-            _at += count;
-            return _bytes.AsSpan(_at - count, count);
-        }
 
         private string[] Texts()
         {
@@ -202,7 +166,8 @@ namespace Polyglot.Runtime.Internal
                     code <= Code.Name || code is Code.Asset or Code.Enum or Code.Subtype || type.IsPointer,
                     "indexes an unfit field");
             }
-            index.IsHashed = kind < 2 && index.Fields.Length == 1
+            index.IsUnique = kind < 2;
+            index.IsHashed = index.IsUnique && index.Fields.Length == 1
                 && index.Fields[0].Type.Code is Code.String or Code.Asset;
             if (kind == 0)
             {

@@ -88,6 +88,26 @@ namespace Polyglot.Runtime.Internal
             return new Storage(new byte[0], (nint)(start + mapping.PointerOffset), length) { _mapping = mapping };
         });
 
+        /// <summary>A patch file's bytes.</summary>
+        public static byte[] ReadPatch(string path) => WithFile(path, stream =>
+        {
+            if (stream.Length > MaxLength)
+                throw new PackageException(Reason.Size, $"the patch is larger than {MaxLength} bytes");
+            var bytes = new byte[stream.Length];
+            Array.Resize(ref bytes, Fill(stream, bytes));
+            return bytes;
+        });
+
+        /// <summary>Room for a package that is made here.</summary>
+        internal static Storage Zeroed(int length)
+        {
+            Storage storage = Allocate(length);
+#if NET
+            new Span<byte>((void*)storage.Start, length).Clear();
+#endif
+            return storage;
+        }
+
         /// <summary>Unmaps a mapped file. Managed bytes stay for as long as a view refers to them.</summary>
         internal void Release()
         {
@@ -108,17 +128,22 @@ namespace Polyglot.Runtime.Internal
         /// <summary>
         /// Looks at the header first, so that a large file of another kind is refused without being read.
         /// </summary>
-        private static Storage FromFile(string path, Func<FileStream, int, Storage> load)
+        private static Storage FromFile(string path, Func<FileStream, int, Storage> load) => WithFile(path, stream =>
+        {
+            var header = new byte[Image.HeaderSize];
+            long length = stream.Length;
+            Image.CheckHeader(header.AsSpan(0, Fill(stream, header)), length);
+            stream.Position = 0;
+            return load(stream, (int)length);
+        });
+
+        private static T WithFile<T>(string path, Func<FileStream, T> read)
         {
             try
             {
                 using var stream =
                     new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read | FileShare.Delete, 1);
-                var header = new byte[Image.HeaderSize];
-                long length = stream.Length;
-                Image.CheckHeader(header.AsSpan(0, Fill(stream, header)), length);
-                stream.Position = 0;
-                return load(stream, (int)length);
+                return read(stream);
             }
             catch (Exception error) when (
                 error is IOException or UnauthorizedAccessException or ArgumentException or NotSupportedException)

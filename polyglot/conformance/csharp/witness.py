@@ -91,10 +91,9 @@ class _CSharpWitness:
         """The assembly stays loaded, as pythonnet keeps its types; packages go with their walkers."""
 
     def _try_open(self, load: Load) -> tuple[Any, tuple[str, str]]:
-        if load.patches or load.dependencies:
-            fail("the C# runtime cannot apply patches or link packages", Location(str(load.package)))
         walker = self._assembly.CreateInstance("PolyglotWalker")
-        return walker, msgspec.json.decode(bytes(walker.Open(str(load.package))), type=tuple[str, str])
+        verdict = walker.Open(str(load.package), list(map(str, load.patches)), list(map(str, load.dependencies)))
+        return walker, msgspec.json.decode(bytes(verdict), type=tuple[str, str])
 
     def _open(self, load: Load) -> Any:
         walker, (reason, message) = self._try_open(load)

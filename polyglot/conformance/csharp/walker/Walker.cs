@@ -33,7 +33,7 @@ public sealed partial class PolyglotWalker
         foreach (string path in arguments.AsSpan(1))
         {
             var walker = new PolyglotWalker();
-            byte[] verdict = walker.Open(path);
+            byte[] verdict = walker.Open(path, null, null);
             if (arguments[0] == "verdict") output.Write(verdict);
             else if (walker.Package is null)
             {
@@ -47,12 +47,12 @@ public sealed partial class PolyglotWalker
     }
 
     /// <summary>Returns the verdict: `["ok", ""]`, or the reason and the message.</summary>
-    public byte[] Open(string path)
+    public byte[] Open(string path, string[] patches, string[] dependencies)
     {
         string reason = "ok", message = "";
         try
         {
-            OpenFile(path);
+            OpenFile(path, patches, dependencies);
         }
         catch (PackageException error)
         {
