@@ -6,6 +6,7 @@ from pathlib import Path
 
 from polyglot.cli import options
 from polyglot.cli.output import show
+from polyglot.conformance.model.protocol import SCRIPTS
 from polyglot.conformance.report import LANGUAGE_NAMES
 from polyglot.files import write_files
 lazy from polyglot.conformance.harness import conform
@@ -35,13 +36,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--generated", metavar="OUT", type=Path, help="try the code that generate wrote to OUT, not fresh code"
     )
-    parser.add_argument("--seed", type=int, default=0, help="picks the samples that are taken of a large package")
+    parser.add_argument("--seed", type=int, default=0, help="picks the scripts, and the samples of a large package")
+    parser.add_argument(
+        "--scripts",
+        metavar="N",
+        type=int,
+        default=SCRIPTS,
+        help=f"random scripts to play on a model (default: {SCRIPTS}); 0 leaves out the comparison of saves too",
+    )
 
 
 def run(arguments: Namespace) -> int:
     languages = list(LANGUAGE_NAMES) if arguments.languages is None else arguments.languages
     if not languages or not LANGUAGE_NAMES.keys() >= set(languages):
         arguments.usage_error(f"--lang takes some of {', '.join(LANGUAGE_NAMES)}")
+    if arguments.scripts < 0:
+        arguments.usage_error("--scripts takes 0 or more")
     report = conform(
         arguments.project,
         packages=dict(arguments.packages) or None,
@@ -51,6 +61,7 @@ def run(arguments: Namespace) -> int:
         generated=arguments.generated,
         vectors=arguments.vectors,
         seed=arguments.seed,
+        scripts=arguments.scripts,
     )
     if arguments.junit:
         write_files({arguments.junit: report.junit()})

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 
 from polyglot import ir
 from polyglot.conformance.comparison import Comparison, room_for_readings
+from polyglot.conformance.model.protocol import SCRIPTS
 from polyglot.conformance.plain_sources import PlainSources
 from polyglot.conformance.questions import SAMPLE
 from polyglot.conformance.readings import Readings, dataset_readings
 from polyglot.conformance.report import ConformReport, Outcome
 from polyglot.conformance.witness import Load, Witness
-from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_witnesses
+from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_players, compiled_witnesses
 from polyglot.diagnostics import fail
 from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
@@ -23,8 +24,10 @@ from polyglot.project.settings import Project
 from polyglot.targets.rendering import Job
 lazy from polyglot.conformance.csharp.witness import SAMPLE as BRIDGE_SAMPLE
 lazy from polyglot.conformance.damage import damaged_copies
+lazy from polyglot.conformance.model import comparison as model
 lazy from polyglot.conformance.reference import ReferenceDecoder
 lazy from polyglot.conformance.vectors import Vectors
+lazy from polyglot.targets.python import load
 
 REFERENCE_SAMPLE = 2000
 """The reference decoder reads all of a package with at most this many objects, and a sample of a larger one."""
@@ -40,11 +43,13 @@ def conform(
     generated: Path | str | None = None,
     vectors: Path | str | None = None,
     seed: int = 0,
+    scripts: int = SCRIPTS,
 ) -> ConformReport:
     """Disagreements are in the report. Wrong input, a missing toolchain or a compile error raises `InputError`.
 
     `generated` is the output of an earlier `generate`, to be tried in place of fresh code.
     `vectors` is a folder that gets the packages and their expected values, if all readers agree.
+    `scripts` is how many random scripts to play on a model. With 0, saves are not compared either.
     """
     languages = tuple(dict.fromkeys(languages))
     check_languages(languages)
@@ -59,15 +64,19 @@ def conform(
             generate(project, generated, languages=languages, groups=groups)
         job = Job(name=project.name, schema=built.schema)
         witnesses = stack.enter_context(compiled_witnesses(job, Path(generated).absolute(), languages))
+        playing = [one for one in languages if scripts and find_spec(f"polyglot.conformance.{one}.player")]
+        players = stack.enter_context(compiled_players(job, Path(generated).absolute(), playing)) if playing else []
         stack.enter_context(room_for_readings())
         export = None if vectors is None else Vectors(built.schema)
         whole, is_everything = load_schema(project), not (packages or project.packages)
-        outcomes = []
+        outcomes: list[Outcome] = []
         for name, file in built.files.items():
             expected = dataset_readings(built.schema, built.datasets[name])
             sources = PlainSources(project, whole, built.schema, expected, is_everything=is_everything)
             outcome = _examine(built.schema, witnesses, file, expected, sources.objects, seed, export)
             outcome.notes.append(f"source files: {sources.fields:,} of {outcome.fields:,} fields read a second way")
+            if players:
+                model.compare(players, load(job), file.read_bytes(), seed, outcome, 0 if outcomes else scripts)
             outcomes.append(outcome)
     report = ConformReport(languages, outcomes, built.warnings)
     if export and vectors is not None and report.ok:

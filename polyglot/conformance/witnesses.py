@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
+from polyglot.conformance.model.protocol import Player
 from polyglot.conformance.report import LANGUAGE_NAMES
 from polyglot.conformance.witness import Witness
 from polyglot.diagnostics import InputError, Location, Report, fail, suggest
@@ -25,10 +27,23 @@ def check_languages(languages: Sequence[str]) -> None:
 @contextmanager
 def compiled_witnesses(job: Job, generated: Path, languages: Sequence[str] = LANGUAGES) -> Iterator[list[Witness]]:
     """`generated` holds a folder for each language. One `InputError` tells of every language that failed."""
+    with _compiled("witness", job, generated, languages) as witnesses:
+        yield witnesses
+
+
+@contextmanager
+def compiled_players(job: Job, generated: Path, languages: Sequence[str] = LANGUAGES) -> Iterator[list[Player]]:
+    """The same for the programs that play scripts."""
+    with _compiled("player", job, generated, languages) as players:
+        yield players
+
+
+@contextmanager
+def _compiled(part: str, job: Job, generated: Path, languages: Sequence[str]) -> Iterator[list[Any]]:
     check_languages(languages)
     with ExitStack() as stack:
         with ThreadPoolExecutor() as pool:
-            futures = [pool.submit(_create, job, generated / language, stack) for language in languages]
+            futures = [pool.submit(_create, part, job, generated / language, stack) for language in languages]
         report = Report()
         for future in futures:
             if isinstance(error := future.exception(), InputError):
@@ -37,9 +52,9 @@ def compiled_witnesses(job: Job, generated: Path, languages: Sequence[str] = LAN
         yield [future.result() for future in futures]
 
 
-def _create(job: Job, folder: Path, stack: ExitStack) -> Witness:
+def _create(part: str, job: Job, folder: Path, stack: ExitStack) -> Any:
     if not folder.is_dir():
         fail("there is no generated code here; run polyglot generate", Location(str(folder)))
-    witness: Witness = import_module(f"polyglot.conformance.{folder.name}.witness").create(job, folder)
-    stack.callback(witness.close)
-    return witness
+    program = import_module(f"polyglot.conformance.{folder.name}.{part}").create(job, folder)
+    stack.callback(program.close)
+    return program

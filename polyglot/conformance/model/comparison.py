@@ -14,7 +14,6 @@ from polyglot.diagnostics import InputError
 from polyglot.runtime.api import ModelError
 from polyglot.runtime.saving.documents import HEADER, Document, encode, pack, unpack
 
-SCRIPTS = 12
 SCRIPT_LENGTH = 600
 SAVED_OBJECTS = 40
 _LARGEST_PACKAGE = 4_000_000
@@ -27,11 +26,7 @@ def first_difference(
     player: Player, title: str, operations: Sequence[Any], expected: Sequence[list[Document]]
 ) -> Mismatch | None:
     reader = f"{player.language} scripts"
-    try:
-        trace = unpack(player.play(pack(list(operations))))
-    except InputError as error:
-        said = "\n".join(diagnostic.render() for diagnostic in error.diagnostics)
-        return Mismatch(title, "the whole script", {"expected": "a trace", reader: said}, [reader])
+    trace = _trace(player, operations)
     for number, (operation, wanted) in enumerate(zip(operations, expected, strict=True)):
         given = trace[number] if number < len(trace) else []
         if list(map(_comparable, given)) != list(map(_comparable, wanted)):
@@ -42,12 +37,24 @@ def first_difference(
     return None
 
 
-def scripts(
-    module: ModuleType, package: bytes, seed: int, *, count: int = SCRIPTS, saved: int = SAVED_OBJECTS
-) -> Iterator[tuple[str, Script]]:
+def _trace(player: Player, operations: Sequence[Any]) -> list[Document]:
+    """A player that has gone astray may crash later. Then this is as far as it gets, and last what it said."""
+    trace: list[Document] = []
+    played, crashed, said = 0, len(operations) + 1, ""
+    count = len(operations)
+    while played + 1 < crashed:
+        try:
+            trace, played = unpack(player.play(pack(list(operations[:count])))), count
+        except InputError as error:
+            crashed, said = count, said or "\n".join(diagnostic.render() for diagnostic in error.diagnostics)
+        count = (played + crashed) // 2
+    return [*trace, [["crash", said]]]
+
+
+def scripts(module: ModuleType, package: bytes, seed: int, *, count: int) -> Iterator[tuple[str, Script]]:
     """One that saves the package's objects, and `count` on the model if the schema has one. Each has a title."""
     contents = Contents(module, package)
-    yield f"the script of saves, seed {seed}", saves_script(module, contents, Random(seed), saved)
+    yield f"the script of saves, seed {seed}", saves_script(module, contents, Random(seed), SAVED_OBJECTS)
     for number in range(count if contents.model_paths else 0):
         is_wanted = number == 0 or len(package) <= _LARGEST_PACKAGE
         script = model_script(module, contents if is_wanted else None, Random(f"{seed}/{number}"), SCRIPT_LENGTH)
@@ -55,7 +62,7 @@ def scripts(
 
 
 def compare(
-    players: Sequence[Player], module: ModuleType, package: bytes, seed: int, outcome: Outcome, count: int = SCRIPTS
+    players: Sequence[Player], module: ModuleType, package: bytes, seed: int, outcome: Outcome, count: int
 ) -> None:
     """`module` is fresh generated Python, which says what is expected."""
     played = operations = 0
@@ -69,6 +76,7 @@ def compare(
                 outcome.mismatches.append(mismatch)
     on_model = f", and {played - 1} on the model" * (played > 1)
     outcome.notes.append(f"scripts: one of saves{on_model}; {operations:,} operations, by seed {seed}")
+    outcome.notes += filter(None, (getattr(player, "note", "") for player in players))
 
 
 def _comparable(entry: Document) -> object:

@@ -85,8 +85,13 @@ No hooks are registered. `polyglot.conformance.python.player` is the reference.
 
 from typing import Protocol
 
+SCRIPTS = 12
+"""How many `conform` plays on a model, unless it is told otherwise."""
+
 
 class Player(Protocol):
+    """It may also have a `note` for the report, such as that it runs without a sanitizer."""
+
     language: str
 
     def play(self, script: bytes) -> bytes:

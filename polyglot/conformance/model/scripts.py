@@ -77,7 +77,7 @@ class Contents:
     @cached_property
     def link_keys(self) -> list[str]:
         schema: ir.Schema = self.package._bindings.full_schema
-        keys = []
+        keys: list[object] = []
         for target in dict.fromkeys(link.target for one in schema.structs for link in one.links if link.in_package):
             kind, index = self.views[schema.struct[target].id], schema.key_of(target)
             [attribute] = (name for name, field in fields_of(kind).items() if index and field.name in index.fields)
@@ -119,6 +119,8 @@ class _Author:
         self.nodes = script.stage.nodes
         self.values = RandomValues(script.stage.catalog, self.random, contents.link_keys if contents else ())
         self.models = [struct for struct in self.schema.structs if struct.model]
+        self.mirrored: Node | None = None
+        """A replica's tree, which nothing else writes to."""
         self.saves: list[tuple[str, bytes]] = []
         self.streams: list[tuple[int, int, int, int, list[str]]] = []
         """A node and its replicator, the node and the replica that follow it, and the audience."""
@@ -132,6 +134,7 @@ class _Author:
             self.do("attach", 0)
         self._watch(0, 0.8)
         self._stream(0)
+        mirror = self._mirror()
         moves: dict[Callable[[], object], float] = {
             lambda: self.do(*self._operation(2)): 50,
             self._grow: 18,
@@ -139,6 +142,7 @@ class _Author:
             self._look: 5,
             self._save_and_load: 8,
             self._replicate: 7,
+            mirror: 5,
             self._from_package: 2,
             self._chain: 0.2,
         }
@@ -146,14 +150,23 @@ class _Author:
             random.choices(list(moves), list(moves.values()))[0]()
         for stream in self.streams:
             self._catch_up(*stream)
+        mirror()
         self.do("flush", 0)
         self.do("save", 0, "bytes")
 
     def _node(self, wanted: Callable[[Node], object] = lambda _: True) -> int:
         """More often than not it is in the first tree. If none is as wanted, any will do."""
-        fitting = [number for number, node in enumerate(self.nodes) if wanted(node)]
+        free = [number for number, node in enumerate(self.nodes) if node._core.route[-1].node is not self.mirrored]
+        fitting = [number for number in free if wanted(self.nodes[number])]
         central = [number for number in fitting if self.nodes[number]._core.route[-1].node is self.nodes[0]]
-        return self.random.choice((self.random.random() < 0.75 and central) or fitting or range(len(self.nodes)))
+        return self.random.choice((self.random.random() < 0.75 and central) or fitting or free)
+
+    def _number(self, node: Node) -> int:
+        """A node that a load made has none until its tree is listed."""
+        numbers = self.script.stage.numbers
+        if node not in numbers:
+            self.do("nodes", numbers[node._core.route[-1].node])
+        return numbers[node]
 
     def _shape(self, number: int) -> Shape:
         return self.nodes[number]._core.shape
@@ -182,7 +195,7 @@ class _Author:
         if chance < (0.2 if slot.form is Form.SINGLE else 0.04):
             return None
         if chance > 0.94:
-            return self.nodes.index(self.nodes[number]._core.route[-1].node) if chance > 0.98 else self._node()
+            return self._number(self.nodes[number]._core.route[-1].node) if chance > 0.98 else self._node()
         return self._node(lambda node: node._core.shape.is_a(slot.child_type) and (chance > 0.85 or not node.parent))
 
     def _whole(self, number: int, slot: Slot) -> Document:
@@ -190,7 +203,7 @@ class _Author:
             return self.values.of(slot.field.type)
         if slot.form is Form.SINGLE:
             return self._item(number, slot)
-        items = [self.nodes.index(one.node) for one in self.nodes[number]._core.children(slot)]
+        items = [self._number(one.node) for one in self.nodes[number]._core.children(slot)]
         items = [item for item in items if self.random.random() < 0.8]
         items += (self._item(number, slot) for _ in range(self.random.randrange(2)))
         if self.random.random() < 0.6:
@@ -248,7 +261,7 @@ class _Author:
         slots = self._shape(guarded).slots
         write = self._write(lambda slot: slot in slots and (slot.field.readonly or self.nodes[guarded]._core.guarded))
         above = self.random.choice(self.nodes[write[1]]._core.route).node
-        opener = self.nodes.index(above) if self.random.random() < 0.7 else self._node()
+        opener = self._number(above) if self.random.random() < 0.7 else self._node()
         return ["unlocked", opener, [write, *self._operations(room - 1)]]
 
     def _binding(self, room: int) -> Operation:
@@ -263,7 +276,7 @@ class _Author:
         if chance < 0.75 and (found := self._field(lambda slot: slot.field.event)):
             number, slot = found
             route = self.nodes[number]._core.route if slot.event.bubbles else [self.nodes[number]._core]
-            return ["bind", self.nodes.index(random.choice(route).node), slot.event.name, listener]
+            return ["bind", self._number(random.choice(route).node), slot.event.name, listener]
         return ["bind", self._node(), random.choice(list(Events)).value, listener]
 
     def _watch(self, top: int, share: float) -> None:
@@ -275,7 +288,7 @@ class _Author:
             names = [*map(str, Events), *(slot.event.name for slot in core.shape.slots if slot.field.event)]
             names = list(dict.fromkeys(names + bubbling * bool(core.shape.child_slots)))[:_MOST_WATCHED]
             bindings = [
-                ["bind", self.nodes.index(core.node), name, [self.random.random() < 0.2, 0, [], ""]]
+                ["bind", self._number(core.node), name, [self.random.random() < 0.2, 0, [], ""]]
                 for name in names
                 if self.random.random() < share
             ]
@@ -299,7 +312,7 @@ class _Author:
         if self.random.random() < 0.85:
             route = self.nodes[number]._core.route
             owner = next((one.route[1] for one in route if one.slot and one.slot.field.readonly), route[0])
-            self.do("unlocked", self.nodes.index(owner.node), [self._place(number, slot, child)])
+            self.do("unlocked", self._number(owner.node), [self._place(number, slot, child)])
 
     def _chain(self) -> None:
         """Goes down to the limit of depth, if a type can hold its own kind."""
@@ -342,6 +355,7 @@ class _Author:
             else:
                 target = self._node(lambda node, name=name: node._core.shape.name == name)  # type: ignore[misc]
                 self.do("load", target, self.script.varied(save), random.random() < 0.5)
+                self.do("nodes", target)
                 self.do("hash", target, list(self.schema.groups))
 
     def _stream(self, source: int) -> None:
@@ -352,6 +366,25 @@ class _Author:
             replica = self.do("replica", follower)
             self.do("apply", replica, self.do("snapshot", replicator))
             self.streams.append((source, replicator, follower, replica, groups))
+
+    def _mirror(self) -> Callable[[], None]:
+        """Has a replica follow the first node. What it returns sends a delta, and demands that the hashes are equal."""
+        groups = self._groups()
+        if (replicator := self.do("replicator", 0, groups)) is None:
+            return lambda: None
+        follower = self.do("new", self._shape(0).name)
+        self.mirrored = self.nodes[follower]
+        replica = self.do("replica", follower)
+        self.do("apply", replica, self.do("snapshot", replicator))
+
+        def catch_up() -> None:
+            wanted = self.do("hash", 0, groups)
+            if delta := self.do("delta", replicator):
+                self.do("apply", replica, delta)
+            self.do("hash", follower, groups)
+            self.script.trace[-1] = [["ok", wanted]]
+
+        return catch_up
 
     def _replicate(self) -> None:
         if self.random.random() < 0.1 or not self.streams:

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from polyglot.conformance.python.witness import import_generated
+from polyglot.diagnostics import fail
 from polyglot.runtime.api import Binding, Event, ModelError, Node, Object, Replica, Replicator, View
 from polyglot.runtime.model.shapes import Form, Slot
 from polyglot.runtime.model.tree import gathered, keyed
@@ -32,7 +33,10 @@ class PythonPlayer:
 
     def play(self, script: bytes) -> bytes:
         stage = Stage(self.module)
-        return pack([stage.perform(operation) for operation in unpack(script)])
+        try:
+            return pack([stage.perform(operation) for operation in unpack(script)])
+        except Exception as error:
+            fail(f"the generated Python failed: {error!r}")
 
     def close(self) -> None:
         """It holds nothing to release."""
@@ -82,7 +86,7 @@ class Stage:
         self.bindings: list[Binding] = []
         self.replicators: list[Replicator] = []
         self.replicas: list[Replica] = []
-        self._numbers: dict[Node, int] = {}
+        self.numbers: dict[Node, int] = {}
         self._packages: list[Any] = []
         self._entries: list[Document] = []
 
@@ -108,11 +112,11 @@ class Stage:
     def _number(self, node: Node | None) -> int | None:
         if node is None:
             return None
-        if node not in self._numbers:
+        if node not in self.numbers:
             for core in node._core.route[-1].subtree():
-                if core.node not in self._numbers:
-                    self._numbers[core.node] = _added(self.nodes, core.node)
-        return self._numbers[node]
+                if core.node not in self.numbers:
+                    self.numbers[core.node] = _added(self.nodes, core.node)
+        return self.numbers[node]
 
     def _node(self, number: int) -> Node:
         return _numbered(self.nodes, number)

@@ -1,5 +1,6 @@
 """Changes to a field that have been judged already. Each returns the events that it calls for, and sends none."""
 
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -41,7 +42,7 @@ def edit(core: Core, slot: Slot, removed: Sequence[Any], put: Mapping[Any, Any])
     """Removes keys of a map that are there, and puts others. Both come in key order."""
     previous = _before(core, slot)
     held = core.values[slot.index]
-    same = (lambda left, right: left is right) if slot.child_type else slot.item.same
+    same = operator.is_ if slot.child_type else slot.item.same
     put = {key: item for key, item in put.items() if key not in held or not same(held[key], item)}
     if not (removed or put):
         return []
@@ -73,7 +74,7 @@ def _rehome(core: Core, slot: Slot, old: Sequence[Any], placed: Iterable[tuple[A
     came = [child for child in keys if child.slot is None]
     renamed = [child for child, key in keys.items() if child.slot and slot.key_text(key) != child.key_text]
     has_root = core.root is not None
-    notices = []
+    notices: list[Notice] = []
     for child in left:
         notices += Notice(Events.REMOVED, child.route, core, slot), Notice(Events.REMOVED_FROM_PARENT, (child,))
         subtree = child.move(None, None, None)

@@ -142,10 +142,12 @@ class ObservedMap[K, V](Observed, MutableMapping[K, V]):
         return item
 
     def __iter__(self) -> Iterator[K]:
-        return iter(self._ordered())
+        keys: Iterator[K] = iter(self._ordered())
+        return keys
 
     def __reversed__(self) -> Iterator[K]:
-        return reversed(self._ordered())
+        keys: Iterator[K] = reversed(self._ordered())
+        return keys
 
     def __setitem__(self, key: K, value: V) -> None:
         writes.edit(self._core, self._slot, [], {key: value})

@@ -81,7 +81,7 @@ class Core:
 
     def place(self, slot: Slot | None = None) -> str:
         """For messages."""
-        return ".".join(filter(None, (self.route[-1].shape.name, self.path, slot and slot.name)))
+        return ".".join(filter(None, (self.route[-1].shape.name, self.path, slot.name if slot else "")))
 
     def refusal(self, reason: Refusal, slot: Slot | None, fault: str) -> ModelError:
         return ModelError(reason, f"{self.place(slot)}: {fault}")

@@ -37,5 +37,6 @@ def frozen_class(kind: type[Object]) -> type[Object]:
         "__delattr__": refuse_change,
         "_unfrozen": classmethod(lambda _: kind),
     }
-    frozen: type[Object] = type(kind)(kind.__name__, (kind,), namespace)
+    metaclass: Any = type(kind)
+    frozen: type[Object] = metaclass(kind.__name__, (kind,), namespace)
     return frozen

@@ -149,12 +149,14 @@ class BigIntCodec(Codec):
 
 class TextCodec(_Plain, KeyCodec):
     label = "string"
-    same = staticmethod(operator.eq)
 
     def store(self, value: Any) -> str:
         if not isinstance(value, str) or (not value.isascii() and _SURROGATE.search(value)):
             raise self.misfit(value)
         return str.__str__(value)
+
+    def same(self, left: str, right: str, /) -> bool:
+        return str.__eq__(left, right)
 
     def key_text(self, key: str) -> str:
         return str.__str__(key)
@@ -165,7 +167,6 @@ class TextCodec(_Plain, KeyCodec):
 
 class NameCodec(TextCodec):
     label = "name"
-    same = staticmethod(str.__eq__)
 
     def store(self, value: Any) -> Name:
         return Name(super().store(value))
@@ -244,7 +245,7 @@ class FlagsCodec(EnumCodec):
         return self.read([int(part) if _INTEGER_KEY.fullmatch(part) else part for part in text.split("|")], [])
 
     def rank(self, key: Any) -> int:
-        return int(key) - self.span * (key > self.greatest)
+        return int(key) - self.span * (int(key) > self.greatest)
 
     def _parts(self, bits: int) -> list[Symbol | int]:
         parts: list[Symbol | int] = []
