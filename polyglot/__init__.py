@@ -18,7 +18,9 @@ lazy from polyglot.pipeline.rules import RuleContext, rule
 lazy from polyglot.pipeline.starting import init
 lazy from polyglot.pipeline.translating import export_texts, import_texts
 lazy from polyglot.project.formatting import format_files
+lazy from polyglot.project.inputs import inputs
 lazy from polyglot.project.loading import load_project, load_schema
+lazy from polyglot.server.app import serve
 
 __version__ = "0.1.0"
 
@@ -40,10 +42,12 @@ __all__ = [
     "generate",
     "import_texts",
     "init",
+    "inputs",
     "load_project",
     "load_schema",
     "patch",
     "rule",
+    "serve",
     "stats",
     "why",
 ]

@@ -81,6 +81,20 @@ def fail(message: str, location: Location | None = None) -> NoReturn:
     raise InputError([Diagnostic("error", message, location)]) from None
 
 
+def record(diagnostic: Diagnostic) -> dict[str, object]:
+    """As JSON shows it."""
+    place = diagnostic.location
+    return {
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
+        "file": place and place.file,
+        "line": (place and place.line) or None,
+        "column": (place and place.column) or None,
+        "cell": (place and place.cell) or None,
+        "notes": [record(note) for note in diagnostic.notes],
+    }
+
+
 def suggest(word: str, candidates: Iterable[str]) -> str:
     """The end of a message that offers the nearest candidate, or nothing if none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in candidates}

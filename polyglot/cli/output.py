@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from polyglot.diagnostics import Diagnostic
+from polyglot.diagnostics import Diagnostic, record
 
 FORMATS = ("text", "json", "github", "msbuild")
 
@@ -15,26 +15,13 @@ def show(diagnostics: Sequence[Diagnostic], arguments: Namespace) -> None:
     """Call it once a run. Text goes to standard error; the formats that programs read go to standard output."""
     match getattr(arguments, "format", "text"):
         case "json":
-            print(msgspec.json.encode([_record(diagnostic) for diagnostic in diagnostics]).decode())
+            print(msgspec.json.encode([record(diagnostic) for diagnostic in diagnostics]).decode())
         case "github":
             sys.stdout.writelines(f"{_annotation(diagnostic)}\n" for diagnostic in diagnostics)
         case "msbuild":
             sys.stdout.writelines(f"{_canonical(diagnostic)}\n" for diagnostic in diagnostics)
         case _:
             sys.stderr.writelines(f"{diagnostic.render()}\n" for diagnostic in diagnostics)
-
-
-def _record(diagnostic: Diagnostic) -> dict[str, object]:
-    place = diagnostic.location
-    return {
-        "severity": diagnostic.severity,
-        "message": diagnostic.message,
-        "file": place and place.file,
-        "line": (place and place.line) or None,
-        "column": (place and place.column) or None,
-        "cell": (place and place.cell) or None,
-        "notes": [_record(note) for note in diagnostic.notes],
-    }
 
 
 def _whole_message(diagnostic: Diagnostic) -> list[str]:

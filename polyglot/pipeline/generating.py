@@ -82,7 +82,7 @@ class _Plan(Struct, frozen=True):
 
 
 def _plan(job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _Plan:
-    folder, files = out / target, _render(target, job, whole)
+    folder, files = out / target, render(target, job, whole)
     contents = {folder / name: text.encode() for name, text in files.items()}
     contents[folder / MANIFEST] = "".join(f"{name}\n" for name in sorted(files)).encode()
     stale = list(_stale(folder, files))
@@ -96,7 +96,7 @@ def _plan(job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _P
     return _Plan(list(contents), changed, stale)
 
 
-def _render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:
+def render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:
     if target not in TARGETS:
         fail(f"there is no target '{target}'{suggest(target, TARGETS)}")
     if target == "jsonschema":

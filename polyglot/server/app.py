@@ -15,6 +15,10 @@ from polyglot.pipeline.session import Session
 from polyglot.runtime.live import DEFAULT_PORT
 from polyglot.server.access import Access, Token
 from polyglot.server.guard import Guard
+from polyglot.server.history import History
+from polyglot.server.live import live_routes
+from polyglot.server.packages import package_routes
+from polyglot.server.schemas import schema_routes
 from polyglot.server.workspace import Workspace
 lazy from polyglot.server.editor import mount
 
@@ -31,6 +35,9 @@ def create_app(workspace: Workspace, access: Access, started: Callable[[], objec
     # FastAPI's own documentation pages would run scripts from another site in the editor's origin.
     app = FastAPI(title="Polyglot", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, access)
+    history = History()
+    for routes in (schema_routes(), package_routes(workspace, history), live_routes(workspace, history)):
+        app.include_router(routes)
     return app
 
 
@@ -61,7 +68,17 @@ def serve(
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
         )
-        uvicorn.Server(config).run([listener])
+        _Server(config, workspace).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, workspace: Workspace) -> None:
+        super().__init__(config)
+        self._workspace = workspace
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._workspace.close()
+        await super().shutdown(sockets)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -52,6 +52,7 @@ class Workspace:
         self.programs: dict[str, Program] = {}
         self.next_change = asyncio.Event()
         """Is set, and replaced, when the data changes."""
+        self.closing = False
         self._worker = ThreadPoolExecutor(1, "builder")
         self._watcher = Watcher(self._changed_on_disk, self._cannot_watch)
         self._listeners: dict[object, tuple[Topic, Callable[[], object]]] = {}
@@ -71,6 +72,11 @@ class Workspace:
             checking.cancel()
             await self._watcher.watch(())
             self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def close(self) -> None:
+        """Wakes all who wait for a change, so that the server can stop."""
+        self.closing = True
+        self.next_change.set()
 
     def run[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
         """Calls `work` on the builder's thread. If it changes the session, programs and listeners are told."""
