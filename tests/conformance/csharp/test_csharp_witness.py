@@ -14,7 +14,7 @@ from polyglot.ir import fingerprint
 from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
 from polyglot.runtime.errors import PackageError
-from polyglot.runtime.opening import open_stored
+from polyglot.runtime.opening import open_image
 from polyglot.targets.rendering import Job
 from tests.support.places import EVERY_TYPE, GAME
 
@@ -32,10 +32,10 @@ def every_type(tmp_path_factory):
 
 def python_verdict(job, package):
     try:
-        image = open_stored(package, groups=())
+        open_image(package, schema=job.schema, encoded_schema=job.encoded_schema)
     except PackageError as error:
         return error.reason
-    return "ok" if image.encoded_schema == job.encoded_schema else "schema"
+    return "ok"
 
 
 def forged(random, package):

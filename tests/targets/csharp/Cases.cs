@@ -89,7 +89,6 @@ internal static class Cases
     {
         Throws<ArgumentException>(() => Shared.All<Odd.LinkView>());
         Throws<ArgumentException>(() => Sword(Shared).TryCast(out Odd.LinkView _));
-        Same(Reason.Schema, Throws<PackageException>(() => Odd.Schema.Open(GameBytes)).Reason);
     }
 
     public static void ViewsOutliveDisposalAndTheCallersArray()
@@ -275,6 +274,33 @@ internal static class Cases
             string text in new[] { "", "-", ".", "1,5", "1e3", " 1", "0.0000001", "9223372036854.775808", "1.2.3" })
             True(!Fixed.TryParse(text, out _));
         Same(0.000001m, (decimal)Fixed.FromMillionths(1));
+    }
+
+    public static void APatchGivesTheNewBytesAndLeavesTheOldPackageValid()
+    {
+        byte[] older = File.ReadAllBytes("older.pkg"), patch = File.ReadAllBytes("odd.patch");
+        True(Odd.Schema.ApplyPatch(older, patch).SequenceEqual(File.ReadAllBytes("odd.pkg")));
+        StoredPackage stored = Odd.Schema.Store(older), patched = stored.Apply(patch);
+        Odd.Package before = Odd.Schema.Open(stored), after = Odd.Schema.Open(patched);
+        Same(Reason.Patch, Throws<PackageException>(() => patched.Apply(patch)).Reason);
+        True(before.Checksum == stored.Checksum && after.Checksum == Words.Checksum);
+        stored = patched = null;
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        True(before.TryFindLinkById(7, out _) && !after.TryFindLinkById(7, out _));
+        Same(Words.Count, Odd.Schema.Open(older, patches: new[] { patch }).Count);
+        Same(Words.Count, Odd.Schema.OpenTrusted(older, patches: new[] { patch }).Count);
+        Same(Reason.Io, Throws<PackageException>(() => Odd.Schema.OpenFile("older.pkg", new[] { "none" })).Reason);
+    }
+
+    public static void EveryWayOfOpeningConvertsAndLinks()
+    {
+        byte[] older = File.ReadAllBytes("older.pkg"), odd = File.ReadAllBytes("odd.pkg");
+        using (Odd.Package mapped = Odd.Schema.UnsafeMapFile("older.pkg")) True(mapped.TryFindLinkById(7, out _));
+        Same(7, ((Odd.Link)Odd.Schema.ReadObjects(older)[0]).Id);
+        Same(Words.Count + 1, Odd.Schema.Open(older, dependencies: new[] { odd }).Count);
+        Same(Words.Count + 1, Odd.Schema.OpenTrusted(older, dependencies: new[] { odd, odd }).Count);
+        Same(Reason.NotAPackage, Throws<PackageException>(() => Odd.Schema.Open(odd, null, new byte[1][])).Reason);
     }
 
     public static void VectorsConvert()

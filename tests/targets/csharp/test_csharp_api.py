@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from polyglot.conformance.csharp.toolchain import Profile, compile_csharp, find_mono, run_command
+from polyglot.packing.patches import patch
 from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
 from polyglot.runtime.columns import Dataset, Numbers, Objects, PathRun, Records
@@ -41,6 +42,9 @@ def folder(tmp_path_factory):
         "empty": write_package(built.schema, Dataset([])),
         "chain": write_package(built.schema, Dataset([Objects("Link", ring, [PathRun("links/", len(ids))])])),
     }
+    older = write_project(folder / "older", "Link { i16 Id; u8 Gone }", {"old": ("Link", {"Id": 7})})
+    packages["older"] = build(older).packages["main"]
+    (folder / "odd.patch").write_bytes(patch(packages["older"], packages["odd"]))
     for name, content in packages.items():
         (folder / f"{name}.pkg").write_bytes(content)
     generate(GAME, folder / "game", languages=["csharp"])
