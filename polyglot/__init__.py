@@ -17,6 +17,7 @@ lazy from polyglot.pipeline.generating import GenerateResult, generate
 lazy from polyglot.pipeline.rules import RuleContext, rule
 lazy from polyglot.pipeline.starting import init
 lazy from polyglot.pipeline.translating import export_texts, import_texts
+lazy from polyglot.pipeline.type_paths import describe_type
 lazy from polyglot.project.formatting import format_files
 lazy from polyglot.project.inputs import inputs
 lazy from polyglot.project.loading import load_project, load_schema
@@ -35,6 +36,7 @@ __all__ = [
     "check",
     "compat",
     "conform",
+    "describe_type",
     "diff",
     "dump",
     "export_texts",

@@ -18,11 +18,17 @@ class Reason(StrEnum):
     PATCH = "patch"
 
 
-class PackageError(Exception):
-    def __init__(self, reason: Reason, message: str) -> None:
+class ReasonedError[R](Exception):
+    """Has a reason for programs to act on, and a message for people."""
+
+    def __init__(self, reason: R, message: str) -> None:
         super().__init__(reason, message)
         self.reason = reason
         self.message = message
 
     def __str__(self) -> str:
         return self.message
+
+
+class PackageError(ReasonedError[Reason]):
+    pass

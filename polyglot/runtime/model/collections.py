@@ -83,6 +83,9 @@ class ObservedList[T](Observed, MutableSequence[T]):
         else:
             self._splice(index, [])
 
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._items)
+
     def insert(self, index: int, value: T) -> None:
         self._splice(slice(index, index), [value])
 

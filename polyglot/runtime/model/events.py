@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from polyglot.runtime.model.scopes import in_use, opened_by, scopes
 from polyglot.runtime.model.shapes import Slot
@@ -53,6 +54,21 @@ class Event(Struct, eq=False):
 type Listener = Callable[[Event], object]
 
 
+class Bound:
+    """One node's bindings for one name, in the order of binding."""
+
+    __slots__ = ("bindings", "snapshot")
+
+    def __init__(self) -> None:
+        self.bindings: dict[Binding, None] = {}
+        self.snapshot: tuple[Binding, ...] = ()
+        """What deliveries go through, so that listeners may bind and unbind. It is emptied when they do."""
+
+    def take_snapshot(self) -> tuple[Binding, ...]:
+        self.snapshot = tuple(self.bindings)
+        return self.snapshot
+
+
 class Binding:
     """A bound listener. It stays bound until `unbind`, or until the end of a `with` block on it."""
 
@@ -66,15 +82,17 @@ class Binding:
         self._slot = slot
         self._listener: Listener | None = listener
         self._immediate = immediate
-        core.listeners.setdefault(name, {})[self] = None
+        bound = core.listeners.setdefault(name, Bound())
+        bound.bindings[self], bound.snapshot = None, ()
 
     def unbind(self) -> None:
         if self._listener is not None:
             self._listener = None
-            listeners = self._core.listeners
-            del listeners[self._name][self]
-            if not listeners[self._name]:
-                del listeners[self._name]
+            bound = self._core.listeners[self._name]
+            del bound.bindings[self]
+            bound.snapshot = ()
+            if not bound.bindings:
+                del self._core.listeners[self._name]
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +101,7 @@ class Binding:
         self.unbind()
 
 
-class Notice(Struct):
+class Notice(Struct, gc=False):
     """An event that is yet to be delivered."""
 
     name: str
@@ -106,16 +124,30 @@ def field_notice(core: Core, slot: Slot, previous: Any) -> Notice:
     return Notice(event.name, route, core, slot, slot.field.event is not None, slot.name, *stored)
 
 
-def deliver(notice: Notice, immediate: bool | None = None) -> Exception | None:
-    """To all listeners, or to those that are or are not `immediate`. Returns the first exception."""
-    name, failure = notice.name, None
-    for core in notice.route:
+def deliver(
+    immediate: bool | None,
+    name: str,
+    route: tuple[Core, ...],
+    owner: Core | None,
+    slot: Slot | None,
+    is_public: bool,
+    field: str | None,
+    previous: Any,
+    value: Any,
+) -> Exception | None:
+    """To all listeners, or to those that are or are not `immediate`. Returns the first exception.
+
+    It takes the parts of a `Notice`, so that the commonest write need not make one.
+    """
+    failure = None
+    for core in route:
         if name not in core.listeners:
             continue
-        event = Event(name, notice.route[0].node, core.node, notice.field, notice.previous, notice.value)
-        for binding in [*core.listeners[name]]:
-            listener, slot = binding._listener, binding._slot
-            hears = notice.is_public if slot is None else slot is notice.slot and core is notice.owner
+        bound = core.listeners[name]
+        event = Event(name, route[0].node, core.node, field, previous, value)
+        for binding in bound.snapshot or bound.take_snapshot():
+            hears = is_public if binding._slot is None else binding._slot is slot and core is owner
+            listener = binding._listener
             if hears and listener is not None and (immediate is None or immediate is binding._immediate):
                 try:
                     listener(event)
@@ -164,7 +196,7 @@ def _deliver_all(notices: Iterable[Notice], immediate: bool | None) -> list[Exce
     if scopes.opener is not None:
         with opened_by(None):
             return _deliver_all(notices, immediate)
-    return [failure for notice in notices if (failure := deliver(notice, immediate)) is not None]
+    return [failure for notice in notices if (failure := deliver(immediate, *astuple(notice))) is not None]
 
 
 def _raise_first(failures: list[Exception]) -> None:

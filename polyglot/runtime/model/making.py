@@ -60,9 +60,7 @@ def default_of(slot: Slot) -> Any:
     """What a field that is not strict holds at first."""
     if slot.form is Form.MAP:
         return Entries()
-    if slot.form is Form.LIST:
-        return list(slot.codec.store(slot.default() or ()))
-    return None if slot.child_type else slot.codec.store(slot.default())
+    return list(slot.default or ()) if slot.form is Form.LIST else slot.default
 
 
 def run_hooks(which: Hook, cores: Iterable[Core]) -> None:

@@ -6,11 +6,11 @@ from warnings import deprecated
 
 from polyglot.runtime.model import writes
 from polyglot.runtime.model.collections import Observed, ObservedList, ObservedMap
-from polyglot.runtime.model.events import Notice, deliver
+from polyglot.runtime.model.events import deliver
 from polyglot.runtime.model.scopes import in_use
 from polyglot.runtime.model.shapes import Form, Slot
 from polyglot.runtime.model.tree import Core
-from polyglot.runtime.saving.errors import MisfitError
+from polyglot.runtime.saving.scalars import IntegerCodec
 
 
 class Property[Get, Set = Get](Protocol):
@@ -64,30 +64,32 @@ def property_of(slot: Slot) -> property:
 
 def _quick_setter(slot: Slot) -> Callable[[Any, Any], None]:
     """Does what `writes.assign` does for a single value, in a few calls, and leaves every unusual case to it."""
-    index, store, same, field = slot.index, slot.codec.store, slot.codec.same, slot.name
+    index, codec, same, field = slot.index, slot.codec, slot.codec.same, slot.name
     name, bubbles, storage, is_public = slot.event.name, slot.event.bubbles, slot.event.storage, bool(slot.field.event)
+    # The commonest values are judged here, without a call. For other types the range is empty.
+    least, greatest = (codec.least, codec.greatest) if isinstance(codec, IntegerCodec) else (1, 0)
 
     def set_(node: Any, value: Any) -> None:
         core: Core = node._core
-        try:
-            value = store(value)
-            is_usual = not (in_use or core.guarded)
-        except MisfitError, RecursionError:
-            is_usual = False
-        if not is_usual:
+        if in_use or core.guarded:
             writes.assign(core, slot, value)
             return
         previous = core.values[index]
-        if same(previous, value):
-            return
+        if type(value) is int and least <= value <= greatest:
+            if value == previous:
+                return
+        else:
+            value = writes.stored(core, slot, codec, value)
+            if same(previous, value):
+                return
         core.values[index] = value
         if core.hashes or not core.changed:
             core.touch()
         if bubbles or core.listeners:
             if not storage:
                 previous = value = None
-            notice = Notice(name, core.route if bubbles else (core,), core, slot, is_public, field, previous, value)
-            if (failure := deliver(notice)) is not None:
+            route = core.route if bubbles else (core,)
+            if (failure := deliver(None, name, route, core, slot, is_public, field, previous, value)) is not None:
                 raise failure
 
     return set_

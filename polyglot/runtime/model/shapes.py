@@ -31,7 +31,6 @@ class Slot:
         self.attribute = attribute
         self.field = field
         self.name = field.name
-        self.default = default
         self.event = field.event or ir.Event(name=f"{field.name}Changed")
         held = field.type
         self.form = Form.SINGLE
@@ -40,6 +39,8 @@ class Slot:
         elif isinstance(held, ir.ArrayType):
             self.form, held = Form.LIST, held.item
         self.codec = catalog.codec(field.type)
+        self.default = None if (value := default()) is None else self.codec.store(value)
+        """It is frozen, so nodes can share it."""
         self.item = catalog.codec(held)
         """For a single field, this is its `codec`."""
         self.child_type = held.target if isinstance(held, ir.PointerType) else ""

@@ -9,7 +9,7 @@ from polyglot.runtime.saving.composites import in_key_order
 from polyglot.runtime.saving.errors import ModelError, Refusal
 
 if TYPE_CHECKING:
-    from polyglot.runtime.model.events import Binding
+    from polyglot.runtime.model.events import Bound
     from polyglot.runtime.model.hashing import Sum
     from polyglot.runtime.model.links import Attachment
     from polyglot.runtime.model.node import Node
@@ -54,7 +54,7 @@ class Core:
         """Whether a `readonly` field is above it."""
         self.changed = False
         """Whether a flush owes it `Changed`. If so, its ancestors are owed one too."""
-        self.listeners: dict[str, dict[Binding, None]] = {}
+        self.listeners: dict[str, Bound] = {}
         self.hashes: dict[Audience, int] = {}
         self.sums: dict[Slot, dict[Audience, Sum]] = {}
         self.attachment: Attachment | None = None

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
+from polyglot.runtime.errors import ReasonedError
+
 
 class Refusal(StrEnum):
     """Every language gives the same reason for the same mistake."""
@@ -22,14 +24,8 @@ class Refusal(StrEnum):
     OUT_OF_STEP = "out_of_step"
 
 
-class ModelError(Exception):
-    def __init__(self, reason: Refusal, message: str) -> None:
-        super().__init__(reason, message)
-        self.reason = reason
-        self.message = message
-
-    def __str__(self) -> str:
-        return self.message
+class ModelError(ReasonedError[Refusal]):
+    pass
 
 
 class MisfitError(Exception):

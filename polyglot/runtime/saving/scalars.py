@@ -1,7 +1,6 @@
 """The codecs of numbers, text, enums and `type<>`."""
 
 import math
-import operator
 import re
 from contextlib import suppress
 from enum import Enum
@@ -51,8 +50,6 @@ class BoolCodec(_Plain):
 
 
 class IntegerCodec(_Plain, KeyCodec):
-    same = staticmethod(operator.eq)
-
     def __init__(self, scalar: ir.Scalar) -> None:
         self.label = scalar.value
         self.least, self.greatest = scalar.limits
