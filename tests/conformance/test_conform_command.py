@@ -53,7 +53,7 @@ def test_success_counts_the_fields(tmp_path, capsys):
     # Two items of 10 fields, two weapons of 13, five moves of 5, and two effects and two textures of 3.
     assert capsys.readouterr().out.endswith("ok: 83 fields of 13 objects read alike in Python\n")
     root = ElementTree.parse(tmp_path / "report.xml").getroot()
-    assert (root.get("tests"), root.get("failures")) == ("6", "0")
+    assert (root.get("tests"), root.get("failures")) == ("7", "0")
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def report(tmp_path_factory):
         vars(job)["encoded_schema"] = ir.encode_schema(schema)
         code = import_module(f"polyglot.targets.{language}").generate(job)
         write_files({root / "out" / language / name: text.encode() for name, text in code.items()}, durable=False)
-    return conform(root, generated=root / "out")
+    return conform(root, generated=root / "out", scripts=0)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
