@@ -3,7 +3,7 @@
 #define POLYGLOT_PACKAGE_HPP
 
 #include "description.hpp"
-#include "detail/loader.hpp"
+#include "detail/opener.hpp"
 #include "detail/paths.hpp"
 #include "source.hpp"
 
@@ -52,15 +52,12 @@ public:
 
     /// What the generated `open` and `open_trusted` call.
     template <class Package>
-    static result<Package> load(source from, trust level) {
+    static result<Package> load(source from, open_options options, trust level) {
         const bool trusted = level == trust::full;
         Package package;
         basic_package& self = package;
-        detail::failure failed = std::move(from).take(self.storage_);
-        if (!failed) {
-            const detail::storage& bytes = self.storage_;
-            failed = detail::load_image(bytes.data(), bytes.size(), detail::tables_of<Schema>(), trusted, self.image_);
-        }
+        detail::failure failed = detail::updates::load_image(std::move(from), options, detail::tables_of<Schema>(),
+                                                             trusted, self.storage_, self.image_);
         if (failed) return std::move(*failed);
         return package;
     }

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "detail/list.hpp"
 #include "detail/mapping.hpp"
 
 namespace polyglot {
@@ -81,6 +82,14 @@ public:
                   [](void* owner, std::size_t) { delete static_cast<vector*>(owner); }};
     }
 
+    /// For the runtime: the bytes of a package that has passed every check.
+    static source of_checked(detail::storage bytes) noexcept {
+        source made(nullptr, 0);
+        made.bytes_ = std::move(bytes), made.is_checked_ = true;
+        return made;
+    }
+    bool is_checked() const noexcept { return is_checked_; }
+
     /// Hands over the bytes, at an address that is a multiple of 8.
     detail::failure take(detail::storage& bytes) && {
         if (is_file_) {
@@ -99,8 +108,42 @@ public:
 
 private:
     std::string path_;
-    bool is_file_ = false;
+    bool is_file_ = false, is_checked_ = false;
     detail::storage bytes_;
+};
+
+/// Some sources: `{"a.patch", bytes}`, or a range of them, such as a std::vector of paths.
+class source_list {
+public:
+    source_list() = default;
+    template <class... Sources>
+        requires(std::is_convertible_v<Sources, source> && ...)
+    source_list(Sources&&... sources) {
+        (add(std::forward<Sources>(sources)), ...);
+    }
+    template <class Range>
+        requires requires(const Range& range, void (&take)(source)) { take(*range.begin()); } &&
+                 (!std::is_convertible_v<Range, source>)
+    source_list(const Range& sources) {
+        for (const auto& one : sources) add(one);
+    }
+    source_list(source_list&&) = default;
+    source_list& operator=(source_list&&) = default;
+    ~source_list() {
+        for (source* one : sources_) delete one;
+    }
+
+    void add(source next) { sources_.add(new source(std::move(next))); }
+    std::uint32_t size() const noexcept { return sources_.size(); }
+    source& operator[](std::uint32_t position) noexcept { return *sources_[position]; }
+
+private:
+    detail::list<source*> sources_;
+};
+
+struct open_options {
+    source_list patches{};       ///< Applied in this order.
+    source_list dependencies{};  ///< The packages that it points into, and those that they point into.
 };
 
 }  // namespace polyglot

@@ -14,7 +14,7 @@ class session {
 public:
     using printer = basic_printer<session>;
 
-    session(result<Package> (*open)(source), void (*look_up)(session&, std::uint32_t, bool),
+    session(result<Package> (*open)(source, open_options), void (*look_up)(session&, std::uint32_t, bool),
             void (*probe_field)(session&, std::uint32_t))
         : open_(open), look_up_(look_up), probe_(probe_field), out_(*this) {}
 
@@ -123,10 +123,19 @@ private:
         for (const handlers* one = table(); one->each; ++one) (this->*one->each)(what);
     }
 
+    void open_package() {
+        const std::string path = text();
+        open_options options;
+        for (source_list* paths : {&options.patches, &options.dependencies}) {
+            for (std::uint64_t left = number(); left; --left) paths->add(text());
+        }
+        package_ = open_(path, std::move(options));
+    }
+
     void serve(request asked) {
         switch (asked) {
             case request::open:
-                package_ = open_(text());
+                open_package();
                 package_ ? out_.items("ok", "")
                          : out_.items(name_of(package_.error().reason), package_.error().message);
                 break;
@@ -156,7 +165,7 @@ private:
         if (announcing_) out_.flush();
     }
 
-    result<Package> (*open_)(source);
+    result<Package> (*open_)(source, open_options);
     void (*look_up_)(session&, std::uint32_t, bool);
     void (*probe_)(session&, std::uint32_t);
     result<Package> package_ = error();

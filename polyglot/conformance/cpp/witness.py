@@ -121,9 +121,8 @@ class CppWitness:
 
 
 def _opening(load: Load) -> bytes:
-    if load.patches or load.dependencies:
-        fail("the C++ reader cannot apply patches or link packages")
-    return _words([Request.OPEN, os.fsencode(load.package)])
+    lists = (word for paths in (load.patches, load.dependencies) for word in (len(paths), *map(os.fsencode, paths)))
+    return _words([Request.OPEN, os.fsencode(load.package), *lists])
 
 
 def _words(values: Iterable[Reading | bytes]) -> bytes:

@@ -51,14 +51,15 @@ inline failure read_body(const schema_tables& known, schema_tables& foreign, run
     const u32 schema_size = package.u32_at(header::schema_size);
     if (schema_size > package.size - header::size) return damaged("its schema leaves the file");
     const std::string_view encoded(object_at<char>(data + header::size), schema_size);
-    package.schema = encoded == known.encoded ? &known : &foreign;
+    const bool takes_any = known.encoded.empty();
+    package.schema = !takes_any && encoded == known.encoded ? &known : &foreign;
     if (const char* fault = package.schema == &known ? nullptr : schema_parser::parse(encoded, foreign)) {
         return refuse(reason::damaged, "the package's schema is damaged: ", fault);
     }
     if (package.schema->fingerprint != load<u64>(data + header::fingerprint)) {
         return damaged("its schema does not match the fingerprint");
     }
-    if (!have_same_groups(*package.schema, known)) {
+    if (!takes_any && !have_same_groups(*package.schema, known)) {
         return refuse(reason::groups, "the package's groups are ",
                       groups_of(*package.schema).append(", but this program's are ").append(groups_of(known)));
     }
@@ -70,6 +71,7 @@ inline failure read_body(const schema_tables& known, schema_tables& foreign, run
 }
 
 /// Reads and checks a package by its own schema: `known` if it has the same bytes, or else one parsed into `foreign`.
+/// If `known` is empty, the package may have any groups.
 inline failure read_image(const u8* data, std::size_t size, const schema_tables& known, bool trusted,
                           schema_tables& foreign, image& package) {
     if (failure failed = check_header(data, size)) return failed;
@@ -81,24 +83,6 @@ inline failure read_image(const u8* data, std::size_t size, const schema_tables&
         return refuse(reason::checksum, "the package's checksum is wrong: it has changed since it was built");
     }
     return failed;
-}
-
-/// Reads a package that views of the `known` schema can use in place.
-inline failure load_image(const u8* data, std::size_t size, const schema_tables& known, bool trusted, image& package) {
-    schema_tables foreign;
-    if (failure failed = read_image(data, size, known, trusted, foreign, package)) return failed;
-    if (package.imports.count) {
-        return refuse(reason::dependency, "the package points into another package, which was not given");
-    }
-    if (package.schema != &known) {
-        return refuse(reason::schema,
-                      "the package was built with another schema than this program: "
-                      "generate the code and build the package from the same one");
-    }
-    if constexpr (!little_endian)
-        return refuse(reason::schema, "a big-endian machine cannot read a package in place");
-    else
-        return {};
 }
 
 /// The tables of the schema that generated code carries, parsed on first use.

@@ -32,6 +32,7 @@ enum class code : u8 {
 
 constexpr bool is_integer(code kind) noexcept { return kind >= code::int8 && kind <= code::uint64; }
 constexpr bool is_signed(code kind) noexcept { return kind >= code::int8 && kind <= code::int64; }
+constexpr bool is_float(code kind) noexcept { return kind == code::float32 || kind == code::float64; }
 constexpr bool is_text(code kind) noexcept { return kind >= code::string && kind <= code::json; }
 constexpr bool is_pointer(code kind) noexcept { return kind == code::pointer || kind == code::non_null_pointer; }
 constexpr bool is_array_span(code kind) noexcept {

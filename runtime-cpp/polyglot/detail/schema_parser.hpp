@@ -3,12 +3,12 @@
 #define POLYGLOT_DETAIL_SCHEMA_PARSER_HPP
 
 #include "schema_layout.hpp"
+#include "varint_reader.hpp"
 #include "xxh64.hpp"
 
 namespace polyglot::detail {
 
-/// After the first fault every number reads as 0, which ends all loops.
-class schema_parser {
+class schema_parser : varint_reader {
 public:
     /// Returns the fault, or null.
     static const char* parse(std::string_view encoded, schema_tables& tables) {
@@ -21,43 +21,7 @@ public:
     }
 
 private:
-    explicit schema_parser(schema_tables& tables) noexcept : out_(tables), rest_(tables.encoded) {}
-
-    bool need(bool condition, const char* fault) noexcept {
-        if (!condition && !fault_) fault_ = fault;
-        return !fault_;
-    }
-
-    u64 number() noexcept {
-        u64 value = 0;
-        for (u32 shift = 0; need(!rest_.empty(), "it ends early"); shift += 7) {
-            const u8 byte = static_cast<u8>(rest_.front());
-            rest_.remove_prefix(1);
-            if (!need(shift < 63 || byte < 2, "a number is out of range")) break;
-            value |= u64{byte & 0x7Fu} << shift;
-            if (byte < 0x80) return value;
-        }
-        return 0;
-    }
-
-    u32 below(u32 bound) noexcept {
-        const u64 value = number();
-        return need(value < bound, "a number is out of range") ? static_cast<u32>(value) : 0;
-    }
-
-    bool flag() noexcept { return below(2) != 0; }
-
-    u32 count() noexcept {
-        const u64 value = number();
-        return need(value <= rest_.size(), "it ends early") ? static_cast<u32>(value) : 0;
-    }
-
-    std::string_view blob() noexcept {
-        const u32 size = count();
-        const std::string_view bytes(rest_.data(), size);
-        rest_.remove_prefix(size);
-        return bytes;
-    }
+    explicit schema_parser(schema_tables& tables) noexcept : varint_reader(tables.encoded), out_(tables) {}
 
     rows texts() {
         const rows found{out_.names.size(), count()};
@@ -248,8 +212,6 @@ private:
     }
 
     schema_tables& out_;
-    std::string_view rest_;
-    const char* fault_ = nullptr;
     u32 struct_count_ = 0;
     u32 field_total_ = 0;
     list<name_entry> noted_;
