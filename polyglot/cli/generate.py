@@ -3,8 +3,8 @@ from pathlib import Path
 
 from polyglot.cli import options
 from polyglot.cli.output import show
-from polyglot.diagnostics import suggest
-from polyglot.pipeline.generating import LANGUAGES, TARGETS, generate
+from polyglot.pipeline.generating import LANGUAGES, TARGETS, generate, target_fault
+from polyglot.project.loading import load_project
 
 EXAMPLE = """\
 polyglot generate game --out generated --lang csharp,cpp
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME,NAME",
         action="extend",
         type=options.comma_list,
-        help=f"any of {', '.join(TARGETS)} (default: {','.join(LANGUAGES)})",
+        help=f"any of {', '.join(TARGETS)} and the project's own (default: {','.join(LANGUAGES)})",
     )
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the output is stale")
     parser.add_argument("--no-runtime", action="store_true", help="leave the C++ and C# runtimes out")
@@ -27,12 +27,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    project = load_project(arguments.project)
     languages = arguments.lang or LANGUAGES
     for name in languages:
-        if name not in TARGETS:
-            arguments.usage_error(f"there is no language '{name}'{suggest(name, TARGETS)}")
+        if fault := target_fault(project, name):
+            arguments.usage_error(fault)
     result = generate(
-        arguments.project,
+        project,
         arguments.out,
         languages=languages,
         groups=arguments.groups,

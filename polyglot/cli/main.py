@@ -30,6 +30,8 @@ COMMANDS = {
     "compat": "Check that released programs and this project can read each other's data.",
     "types": "Show a type's fields and links, and the paths that lead to it.",
     "serve": "Run the editor, live updates and the HTTP API.",
+    "inputs": "List the files that a project is built from, for a build system.",
+    "where": "Print the folder of a runtime or of the templates.",
     "fmt": "Format schemas.",
     "lsp": "Run the language server on standard input and output.",
 }

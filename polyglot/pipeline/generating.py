@@ -15,12 +15,15 @@ from polyglot.files import has_content, write_files
 from polyglot.pipeline.groups import known_groups
 from polyglot.project.loading import load_project, load_schema, select_groups
 from polyglot.project.settings import Project
+from polyglot.resources import bundled
 from polyglot.sources.parallel import map_jobs, no_progress
 from polyglot.targets.rendering import Job
+lazy from polyglot.targets import templated
 
 LANGUAGES = ("python", "cpp", "csharp")
 """What is generated unless the caller chooses."""
-TARGETS = (*LANGUAGES, "ir", "jsonschema")
+TARGETS = (*LANGUAGES, "ir", "jsonschema", "markdown")
+"""A project may have more."""
 MANIFEST = ".polyglot-files"
 """In each target's folder, lists what we wrote there, so that only our own stale files are ever removed."""
 _SMALL_SCHEMA = 150
@@ -54,7 +57,7 @@ def generate(
         # The slowest target goes first.
         targets = sorted(set(languages), key=lambda name: (name != "csharp", name))
         worth_a_process = 1 if len(schema.structs) > _SMALL_SCHEMA else len(targets) + 1
-        plan = partial(_plan, job, whole, Path(out), check)
+        plan = partial(_plan, settings, job, whole, Path(out), check)
         plans = map_jobs(plan, targets, "Generating", no_progress, worth_a_process=worth_a_process)
     changed = {path: content for one in plans for path, content in one.changed.items()}
     stale = [path for one in plans for path in one.stale]
@@ -81,8 +84,11 @@ class _Plan(Struct, frozen=True):
     stale: list[Path]
 
 
-def _plan(job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _Plan:
-    folder, files = out / target, render(target, job, whole)
+def _plan(project: Project, job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _Plan:
+    if fault := target_fault(project, target):
+        fail(fault)
+    folder, own = out / target, project.targets.get(target)
+    files = templated.generate(job, own) if own else render(target, job, whole)
     contents = {folder / name: text.encode() for name, text in files.items()}
     contents[folder / MANIFEST] = "".join(f"{name}\n" for name in sorted(files)).encode()
     stale = list(_stale(folder, files))
@@ -96,9 +102,15 @@ def _plan(job: Job, whole: ir.Schema, out: Path, check: bool, target: str) -> _P
     return _Plan(list(contents), changed, stale)
 
 
+def target_fault(project: Project, target: str) -> str | None:
+    known = (*TARGETS, *project.targets)
+    return None if target in known else f"there is no target '{target}'{suggest(target, known)}"
+
+
 def render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:
-    if target not in TARGETS:
-        fail(f"there is no target '{target}'{suggest(target, TARGETS)}")
+    """The files of one of `TARGETS`."""
+    if target == "markdown":
+        return templated.generate(job, bundled("templates") / target)
     if target == "jsonschema":
         # It describes object files, which hold every field.
         job = msgspec.structs.replace(job, schema=whole)
