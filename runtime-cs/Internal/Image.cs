@@ -9,7 +9,7 @@ namespace Polyglot.Runtime.Internal
     internal sealed unsafe class Image
     {
         public const ulong Magic = 0x1A0A0D544C475089;
-        public const int HeaderSize = 40, Version = 1, EntrySize = 24, MaxPoolDepth = 64;
+        public const int HeaderSize = 40, FingerprintAt = 24, Version = 1, EntrySize = 24, MaxPoolDepth = 64;
         private const int CheckedFrom = 16;
 
         public readonly nint Start;
@@ -48,7 +48,7 @@ namespace Polyglot.Runtime.Internal
                 "its schema leaves the file or is too large");
             var encoded = new ReadOnlySpan<byte>((void*)(Start + HeaderSize), (int)schemaSize);
             Schema = encoded.SequenceEqual(known.Encoded) ? known : new SchemaParser(encoded.ToArray()).Parse();
-            Need(Schema.Fingerprint == *(ulong*)(Start + 24), "its schema does not match the fingerprint");
+            Need(Schema.Fingerprint == *(ulong*)(Start + FingerprintAt), "its schema does not match the fingerprint");
             CheckGroups(known);
 
             long directory = AlignUp(HeaderSize + schemaSize), end = directory + (long)count * EntrySize;

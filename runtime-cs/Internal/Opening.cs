@@ -22,6 +22,17 @@ namespace Polyglot.Runtime.Internal
             }
         }
 
+        /// <summary>
+        /// Checks and patches the caller's bytes. They are copied only if they would otherwise be read after opening.
+        /// </summary>
+        public static StoredPackage Load(byte[] bytes, IEnumerable<byte[]> patches, SchemaInfo reader)
+        {
+            Image.CheckHeader(bytes, bytes?.Length ?? 0);
+            var all = new List<byte[]>(patches ?? Array.Empty<byte[]>());
+            bool isKept = all.Count == 0 && BitConverter.ToUInt64(bytes, Image.FingerprintAt) == reader.Fingerprint;
+            return Store(isKept ? Storage.Copy(bytes) : Storage.Borrow(bytes), reader, trusted: false).ApplyAll(all);
+        }
+
         /// <summary>Loads each source only when its turn comes, so that the first fault is the one reported.</summary>
         public static IEnumerable<TLoaded> Each<T, TLoaded>(IEnumerable<T> sources, Func<T, TLoaded> load)
         {

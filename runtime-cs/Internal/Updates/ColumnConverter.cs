@@ -280,7 +280,7 @@ namespace Polyglot.Runtime.Internal
                     for (int i = 0; i < type.Length; i++) Defaults(type.Item, null, to.At(i * type.Item.Size));
                     break;
                 case var _ when type.IsText:
-                    if ((value ?? (type.Code == Code.Json ? JsonNull : null)) is byte[] text) _output.FillText(to, text);
+                    if (value != null || type.Code == Code.Json) _output.FillText(to, value ?? JsonNull);
                     break;
                 case var _ when type.ElementSize > 0: Constant(to, value, type.ElementSize); break;
                 case var _ when !_output.IsWriting: break;

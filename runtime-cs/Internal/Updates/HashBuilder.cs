@@ -3,7 +3,7 @@ namespace Polyglot.Runtime.Internal
     using System;
     using System.Runtime.CompilerServices;
 
-    /// <summary>Works out a hash table as docs/format.md tells a writer to, in linear time whatever the keys are.</summary>
+    /// <summary>Works out a hash table as docs/format.md tells a writer to, without probing.</summary>
     internal sealed unsafe class HashBuilder
     {
         /// <summary>Up to this many keys of one bucket are told apart by comparing each pair of hashes.</summary>
@@ -26,18 +26,20 @@ namespace Polyglot.Runtime.Internal
         public HashBuilder(Image image, Section section)
         {
             IndexInfo index = Indexing.IndexOf(image, section);
-            int[] positions = Indexing.Covered(image, index);
+            var keys = new ulong[Indexing.CountCovered(image, index)];
+            Indexing.ListCovered(image, index, keys);
             _image = image;
             _keys = image.Start + (index?.Fields[0].Offset ?? 0);
-            Buckets = BucketsFor(positions.Length);
-            int[] next = _ends = new int[Buckets];
-            var hashes = new ulong[positions.Length];
-            for (int i = 0; i < hashes.Length; i++)
+            Buckets = BucketsFor(keys.Length);
+            int[] next = _ends = new int[Buckets], buckets = new int[keys.Length];
+            for (int i = 0; i < keys.Length; i++)
             {
-                nint key = _keys + positions[i];
-                hashes[i] = XxHash64.Hash((byte*)key + *(int*)key, *(int*)(key + 4));
+                nint key = _keys + (int)keys[i];
+                ulong hash = XxHash64.Hash((byte*)key + *(int*)key, *(int*)(key + 4));
+                keys[i] |= hash << 32;
+                buckets[i] = (int)HashTable.FirstSlot(hash, (uint)next.Length);
             }
-            foreach (ulong hash in hashes) next[HashTable.FirstSlot(hash, (uint)next.Length)]++;
+            foreach (int bucket in buckets) next[bucket]++;
             int end = 0;
             for (int bucket = 0; bucket < next.Length; bucket++)
             {
@@ -47,8 +49,7 @@ namespace Polyglot.Runtime.Internal
                 next[bucket] = start;
             }
             ulong[] entries = _entries = new ulong[Math.Max(Buckets, end) + HashTable.Tail];
-            for (int i = 0; i < hashes.Length; i++)
-                entries[next[HashTable.FirstSlot(hashes[i], (uint)next.Length)]++] = hashes[i] << 32 | (uint)positions[i];
+            for (int i = 0; i < keys.Length; i++) entries[next[buckets[i]]++] = keys[i];
         }
 
         /// <summary>How many slots it has.</summary>

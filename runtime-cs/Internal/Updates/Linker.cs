@@ -51,7 +51,7 @@ namespace Polyglot.Runtime.Internal
             }
         }
 
-        /// <summary>The first path of which `length` bytes after `skip` compare with the text as `least` or more.</summary>
+        /// <summary>The first path whose `length` bytes after `skip` compare as `least` or more.</summary>
         private int Bound(int low, int high, int skip, int length, ReadOnlySpan<byte> text, int least)
         {
             while (low < high)

@@ -43,7 +43,8 @@ namespace Polyglot.Runtime.Internal
         public MemberMatching Members(EnumInfo stored, EnumInfo wanted) =>
             _members.TryGetValue((stored, wanted), out MemberMatching known)
                 ? known
-                : _members[(stored, wanted)] = new MemberMatching(stored, wanted, Match(stored.Members, wanted.Members));
+                : _members[(stored, wanted)] =
+                    new MemberMatching(stored, wanted, Match(stored.Members, wanted.Members));
 
         /// <summary>Whether a value of one type can ever be one of the other. Containers are not looked into.</summary>
         public bool CanConvert(TypeInfo stored, TypeInfo wanted)

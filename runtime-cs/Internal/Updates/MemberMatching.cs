@@ -53,8 +53,8 @@ namespace Polyglot.Runtime.Internal
             if (_stored.IsFlags)
             {
                 ulong covered = 0;
-                foreach (KeyValuePair<ulong, ulong> known in _values)
-                    if ((value & known.Key) == known.Key) (covered, result) = (covered | known.Key, result | known.Value);
+                foreach ((ulong bits, ulong match) in _values)
+                    if ((value & bits) == bits) (covered, result) = (covered | bits, result | match);
                 if (covered == value) return true;
             }
             else if (_values.TryGetValue(value, out result)) return true;

@@ -29,7 +29,8 @@ namespace Polyglot.Runtime.Internal
             *(ulong*)file = Image.Magic;
             *(uint*)(file + 16) = Image.Version;
             *(uint*)(file + 20) = (uint)size;
-            fixed (byte* encoded = schema) *(ulong*)(file + 24) = XxHash64.Hash(encoded, schema.Length);
+            fixed (byte* encoded = schema)
+                *(ulong*)(file + Image.FingerprintAt) = XxHash64.Hash(encoded, schema.Length);
             *(int*)(file + 32) = schema.Length;
             *(int*)(file + 36) = parts.Count;
             schema.CopyTo(new Span<byte>(file + Image.HeaderSize, schema.Length));

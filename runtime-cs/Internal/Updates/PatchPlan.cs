@@ -133,7 +133,8 @@ namespace Polyglot.Runtime.Internal
                     continue;
                 }
                 ulong first = AtMost(uint.MaxValue);
-                Need(source.Stride == stride && first + count <= (ulong)source.Count, "a piece does not fit its source");
+                bool fits = source.Stride == stride && first + count <= (ulong)source.Count;
+                Need(fits, "a piece does not fit its source");
                 pieces[i] = Copy(source, (int)first, (int)count);
             }
             Need(left == 0, "a section's pieces do not fill it");

@@ -170,17 +170,18 @@ namespace Polyglot.Runtime.Internal
             {
                 if (_plan.Recipes[number].Pieces != null) continue;
                 built.Add(_image.Sections[number]);
-                covered += Indexing.CountCovered(_image, _image.Sections[number]);
+                covered += Indexing.CountCovered(_image, Indexing.IndexOf(_image, _image.Sections[number]));
             }
             Need(covered <= _limit, "it asks for too much");
+            var sorter = new IndexSorter(_image);
             var tables = new HashBuilder[_image.Hashes.Length];
             foreach (Section section in built)
             {
                 if (section.Kind == SectionKind.Sorted)
                 {
-                    int[] positions = Indexing.Sort(_image, _image.Schema.Indexes[section.Id]);
-                    Need(positions.Length == section.Count, fault);
-                    Indexing.Write(_image, positions, section);
+                    sorter.Sort(_image.Schema.Indexes[section.Id]);
+                    Need(sorter.Count == section.Count, fault);
+                    sorter.Write(section);
                     continue;
                 }
                 HashBuilder table = tables[section.Id] ??= new HashBuilder(_image, section);

@@ -5,7 +5,7 @@ namespace Polyglot.Runtime.Internal
     using System.Diagnostics;
     using System.Runtime.CompilerServices;
 
-    /// <summary>Links packages and converts them to a reader's schema, in one step. See docs/updates-format.md.</summary>
+    /// <summary>Links packages and converts them to a reader's schema. See docs/updates-format.md.</summary>
     /// <remarks>
     /// The result never leaves the process, so it is not made as small as the builder's: it has the inputs' whole text
     /// and all their resources, room to spare after its indexes, and no checksum.
@@ -128,7 +128,8 @@ namespace Polyglot.Runtime.Internal
         [MethodImpl(Checker.Hot)]
         private void KeepPaths(Placement placement, PathStretch stretch)
         {
-            Rows to = stretch.IsRun ? _output.Take(_output.Runs, 1) : _output.Take(_output.Paths, stretch.Objects.Count);
+            Rows to =
+                stretch.IsRun ? _output.Take(_output.Runs, 1) : _output.Take(_output.Paths, stretch.Objects.Count);
             if (!_output.IsWriting) return;
             var from = new Rows(stretch.Entry, to.Stride, to.Count);
             placement.Input.MoveTexts(from, to);
@@ -156,10 +157,13 @@ namespace Polyglot.Runtime.Internal
         {
             if (BuildTable(image, image.Hashes[0]) is var path && path != 0)
                 throw Clash($"two objects have the path '{Input.TextAt(path)}'");
+            var sorter = new IndexSorter(image);
             foreach (IndexInfo index in _schema.Indexes)
             {
-                if (index.IsHashed ? BuildTable(image, image.Hashes[index.Id + 1]) == 0 : TryBuildSorted(image, index))
-                    continue;
+                bool isSound = index.IsHashed
+                    ? BuildTable(image, image.Hashes[index.Id + 1]) == 0
+                    : TryBuildSorted(image, index, sorter);
+                if (isSound) continue;
                 string fields = string.Join(", ", Array.ConvertAll(index.Fields, field => field.Name));
                 throw Clash($"{index.Struct.Name}.{fields}: two objects have the same value, which must be unique");
             }
@@ -176,21 +180,19 @@ namespace Polyglot.Runtime.Internal
         }
 
         /// <summary>False if a value that must be unique is not.</summary>
-        private static bool TryBuildSorted(Image image, IndexInfo index)
+        private static bool TryBuildSorted(Image image, IndexInfo index, IndexSorter sorter)
         {
             if (image.Sorted[index.Id] is not Section section) return true;
-            int[] positions = Indexing.Sort(image, index);
-            int rising = 1;
-            while (rising < positions.Length && positions[rising - 1] < positions[rising]) rising++;
+            sorter.Sort(index);
             // Objects that lie in order are their own index, which is quicker to search.
-            if (rising == positions.Length && rising == section.Count && image.ObjectsIn(index.Struct).Length == 1)
+            if (sorter.WasInOrder && sorter.Count == section.Count && image.ObjectsIn(index.Struct).Length == 1)
                 image.Sorted[index.Id] = null;
             else
             {
-                (section.Count, section.Size) = (positions.Length, positions.Length * section.Stride);
-                Indexing.Write(image, positions, section);
+                (section.Count, section.Size) = (sorter.Count, sorter.Count * section.Stride);
+                sorter.Write(section);
             }
-            return !index.IsUnique || !Indexing.HasRepeat(image, index, positions);
+            return !(index.IsUnique && sorter.HasRepeat());
         }
     }
 }

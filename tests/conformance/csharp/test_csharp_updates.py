@@ -25,11 +25,12 @@ from tests.support.small_projects import write_project
 RANDOM = random_project(3, structs=12)
 ROWS = """
 Row { [key] string Id; [index] i16 Level; [index] name Note; [index] f32? Weight; [index] ptr Row Next; file Blob }
-Special : Row { [index] fixed Price }
+[index(Level, Note)] [index(Note, Price, Weight)] Special : Row { [index] fixed Price }
 Numbered { [key] i64 Id }
 Keyless { u8 Size }
 Stage { ptr! Row First }
 """
+UNINDEXED = re.sub(r"\[index.*?\]", "", ROWS)
 NUMBERS = ["i8", "u8", "i32", "u32", "i64", "u64", "f32", "f64", "fixed", "bigint"]
 SHAPES = ["u16?", "u16[]", "u16[2]", "u16[][2]", "u16[2][]", "u16[2]?", "u16[]?", "map<name, u16[]>", "bigint?"]
 EXTREMES = [0, -1, 127, 128, -128, -129, 2**24, 2**24 + 1, 2**53 + 1, 9223372036854, 9223372036855, 2**63, -(2**63)]
@@ -138,7 +139,7 @@ def test_every_kind_of_field_is_carried_over_or_given_its_default(readers, tmp_p
 
 
 def test_indexes_are_built_anew_and_paths_outlive_their_key(readers, tmp_path):
-    schema = ROWS.replace("[index]", "").replace("i64 Id", "i16 Id").replace("Keyless {", "Keyless { [key] i8 Id;")
+    schema = UNINDEXED.replace("i64 Id", "i16 Id").replace("Keyless {", "Keyless { [key] i8 Id;")
     numbers = [str(number * 3 - 60) for number in range(40)]
     special = [f"{line},{number % 5 - 2 if number else 'Price'}" for number, line in enumerate(rows(30, key="s"))]
     package = tables(
@@ -148,7 +149,7 @@ def test_indexes_are_built_anew_and_paths_outlive_their_key(readers, tmp_path):
 
 
 def test_patches_rebuild_indexes_change_the_schema_and_follow_one_another(readers, tmp_path):
-    plain = ROWS.replace("[index]", "").replace("[key] string", "string").replace("ptr Row Next", "string Next")
+    plain = UNINDEXED.replace("[key] string", "string").replace("ptr Row Next", "string Next")
     versions = [
         tables(tmp_path / "0", plain, Row=rows(300)),
         tables(tmp_path / "1", Row=rows(300)),
