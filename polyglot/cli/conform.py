@@ -36,6 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--generated", metavar="OUT", type=Path, help="try the code that generate wrote to OUT, not fresh code"
     )
+    parser.add_argument(
+        "--released",
+        metavar="OLD.pkg",
+        type=Path,
+        action="append",
+        default=[],
+        help="also read an earlier build, as it is and with a patch to today's; may be repeated",
+    )
     parser.add_argument("--seed", type=int, default=0, help="picks the scripts, and the samples of a large package")
     parser.add_argument(
         "--scripts",
@@ -60,6 +68,7 @@ def run(arguments: Namespace) -> int:
         languages=languages,
         generated=arguments.generated,
         vectors=arguments.vectors,
+        released=arguments.released,
         seed=arguments.seed,
         scripts=arguments.scripts,
     )

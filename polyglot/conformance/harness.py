@@ -14,10 +14,11 @@ from polyglot.conformance.plain_sources import PlainSources
 from polyglot.conformance.questions import SAMPLE
 from polyglot.conformance.readings import Readings, dataset_readings
 from polyglot.conformance.report import ConformReport, Outcome
+from polyglot.conformance.updates import examine_released, patch_round_trip
 from polyglot.conformance.witness import Load, Witness
 from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_players, compiled_witnesses
-from polyglot.diagnostics import fail
-from polyglot.pipeline.building import build
+from polyglot.diagnostics import Location, fail
+from polyglot.pipeline.building import BuildResult, build
 from polyglot.pipeline.generating import generate
 from polyglot.project.loading import load_project, load_schema
 from polyglot.project.settings import Project
@@ -42,6 +43,7 @@ def conform(
     languages: Iterable[str] = LANGUAGES,
     generated: Path | str | None = None,
     vectors: Path | str | None = None,
+    released: Iterable[Path | str] = (),
     seed: int = 0,
     scripts: int = SCRIPTS,
 ) -> ConformReport:
@@ -49,6 +51,7 @@ def conform(
 
     `generated` is the output of an earlier `generate`, to be tried in place of fresh code.
     `vectors` is a folder that gets the packages and their expected values, if all readers agree.
+    `released` are earlier builds of the packages, to be read as they are and with a patch to today's.
     `scripts` is how many random scripts to play on a model. With 0, saves are not compared either.
     """
     languages = tuple(dict.fromkeys(languages))
@@ -59,6 +62,7 @@ def conform(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="polyglot-", ignore_cleanup_errors=True)))
         built = build(project, scratch / "packages", packages=packages, groups=groups, allow_stale=allow_stale)
+        earlier = [(Path(file), _successor(Path(file), built)) for file in released]
         if generated is None:
             generated = scratch
             generate(project, generated, languages=languages, groups=groups)
@@ -71,13 +75,24 @@ def conform(
         whole, is_everything = load_schema(project), not (packages or project.packages)
         outcomes: list[Outcome] = []
         for name, file in built.files.items():
-            expected = dataset_readings(built.schema, built.datasets[name])
+            needed = _dependencies(built, name)
+            linked = Load(file, dependencies=[built.files[one] for one in needed])
+            expected = {
+                path: reading
+                for one in (*needed, name)
+                for path, reading in dataset_readings(built.schema, built.datasets[one]).items()
+            }
             sources = PlainSources(project, whole, built.schema, expected, is_everything=is_everything)
-            outcome = _examine(built.schema, witnesses, file, expected, sources.objects, seed, export)
+            outcome = _examine(
+                built.schema, witnesses, linked, expected, sources.objects, seed, None if needed else export
+            )
             outcome.notes.append(f"source files: {sources.fields:,} of {outcome.fields:,} fields read a second way")
-            if players:
+            patch_round_trip(built.schema, witnesses, linked, outcome)
+            if players and not needed:
                 model.compare(players, load(job), file.read_bytes(), seed, outcome, 0 if outcomes else scripts)
             outcomes.append(outcome)
+            for old in (old for old, successor in earlier if successor == name):
+                outcomes += examine_released(built.schema, witnesses, old, linked, expected, seed)
     report = ConformReport(languages, outcomes, built.warnings)
     if export and vectors is not None and report.ok:
         export.write(Path(vectors))
@@ -89,27 +104,50 @@ def _require(*modules: str) -> None:
         fail(f"conform needs {' and '.join(missing)}; install Polyglot with its extra, as polyglot-schema[conform]")
 
 
+def _successor(released: Path, built: BuildResult) -> str:
+    """The package that a file is an earlier build of."""
+    if len(built.files) == 1:
+        return next(iter(built.files))
+    if released.stem not in built.files:
+        names = ", ".join(file.name for file in built.files.values())
+        fail(
+            f"cannot tell which package this is an earlier build of; name it as one of {names}", Location(str(released))
+        )
+    return released.stem
+
+
+def _dependencies(built: BuildResult, name: str) -> list[str]:
+    """The packages that it points into, and those that they point into."""
+    found = [name]
+    for package in found:
+        found += sorted({one.package for one in built.datasets[package].imports}.difference(found))
+    return found[1:]
+
+
 def _examine(
     schema: ir.Schema,
     witnesses: Sequence[Witness],
-    file: Path,
+    linked: Load,
     expected: Readings,
     sources: Readings,
     seed: int,
     export: Vectors | None,
 ) -> Outcome:
+    file = linked.package
     package = file.read_bytes()
-    comparison = Comparison(schema, witnesses, Load(file), expected)
+    comparison = Comparison(schema, witnesses, linked, expected)
     outcome = comparison.outcome
-    comparison.judge(file.name, Load(file), "ok")
-    comparison.read_objects(
-        {"reference decoder": lambda: ReferenceDecoder(schema, package).read(REFERENCE_SAMPLE, Random(seed))}, sources
-    )
+    comparison.judge(file.name, linked, "ok")
+    reference = {"reference decoder": lambda: ReferenceDecoder(schema, package).read(REFERENCE_SAMPLE, Random(seed))}
+    comparison.read_objects(None if linked.dependencies else reference, sources)
     cases = comparison.questions(seed)
     comparison.ask(cases)
     if len(expected) > SAMPLE:
         outcome.notes.append(f"questions: up to {SAMPLE} paths of each type and keys of each index, by seed {seed}")
-    if len(expected) > REFERENCE_SAMPLE:
+    if linked.dependencies:
+        names = ", ".join(one.name for one in linked.dependencies)
+        outcome.notes.append(f"linked with {names}, and so without the reference decoder, saves or vectors")
+    elif len(expected) > REFERENCE_SAMPLE:
         outcome.notes.append(f"reference decoder: a sample of up to {REFERENCE_SAMPLE:,} objects, by seed {seed}")
     if any(witness.language == "csharp" for witness in witnesses):
         outcome.notes.append(

@@ -48,7 +48,7 @@ def rank(schema: ir.Schema, type_: ir.Type, key: Any) -> Any:
 
 def dataset_readings(schema: ir.Schema, dataset: Dataset) -> Readings:
     targets = [[path, objects.struct] for objects in dataset.objects for path in _paths(schema, objects)]
-    reader = _ColumnReader(schema, dataset, targets)
+    reader = _ColumnReader(schema, dataset, targets + [[one.path, one.struct] for one in dataset.imports])
     rows = (row for objects in dataset.objects for row in reader.read(ir.StructType(objects.struct), objects.records))
     return {path: (name, row) for (path, name), row in zip(targets, rows, strict=True)}
 

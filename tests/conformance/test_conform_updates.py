@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -11,9 +12,11 @@ import pytest
 import polyglot
 from polyglot import ir
 from polyglot.analysis.compiler import compile_schema
+from polyglot.cli.main import main
 from polyglot.conformance.comparison import compare
 from polyglot.conformance.cpp.toolchain import Toolchain
 from polyglot.conformance.damage import resealed
+from polyglot.conformance.harness import conform
 from polyglot.conformance.readings import dataset_readings
 from polyglot.conformance.witness import Load
 from polyglot.files import write_files
@@ -132,8 +135,9 @@ def prefixed(built):
 def table(built):
     @cache
     def make(count, first=0, text=ROWS, blob=b"blob"):
+        rates = ["", "nan", "-0.0", "0", "-4", "2.5", "-inf"]
         rows = [
-            f"r{n},{n * 7 % 50},{['', 'nan', '-0.0', '0', n % 9 - 4][n % 5]},note {n % 9},{n};1,r{first + n * 13 % 5},blob\n"
+            f"r{n},{n * 7 % 50},{rates[n % 7]},note {n % 9},{n};1,r{first + n * 13 % 5},blob\n"
             for n in range(first, first + count)
         ]
         files = {"rows.csv": "Id,Level,Rate,Note,Cells,Next,Blob\n" + "".join(rows), "data/res/blob": blob}
@@ -171,7 +175,7 @@ def test_patches_follow_one_another(reader, table):
     """The hash table and the indexes are rebuilt, rows move, and the schema becomes the reader's."""
     native = bytes(open_image(table(301, 3), schema=reader.schema).data)
     versions = [table(5), table(300), table(301), table(301, 3), native]
-    patches = [polyglot.patch(old, new) for old, new in zip(versions, versions[1:], strict=False)]
+    patches = [polyglot.patch(old, new) for old, new in pairwise(versions)]
     for count in range(1, len(versions)):
         reader.reads(readings(versions[count]), versions[0], patches[:count])
     for wrong in (patches[1:], patches[:1] * 2, [patches[0][:-1]], [b""], versions[:1]):
@@ -265,3 +269,27 @@ def test_old_and_new_readers_agree_after_random_changes(kind, built, tmp_path):
 @pytest.mark.parametrize("seed", range(3))
 def test_more_changes_where_nothing_is_compiled(seed, built, tmp_path):
     check_evolution(("python",), seed, built, tmp_path)
+
+
+def released(folder, schema, data):
+    return polyglot.build(write_project(folder, schema, {"t": ("T", data)}), folder / "out").files["main"]
+
+
+def test_conform_reads_earlier_builds(tmp_path, capsys):
+    project = write_project(tmp_path / "today", "T { u8 A; string B }", {"t": ("T", {"B": "b"})})
+    fit, unfit = (released(tmp_path / str(value), "T { u16 A }", {"A": value}) for value in (3, 300))
+    assert main(["conform", str(project), "--lang", "python", "--released", str(fit), "--released", str(unfit)]) == 0
+    printed = capsys.readouterr().out
+    assert f"{fit}, as released: 1 objects" in printed
+    assert f"{unfit}, patched: 1 objects" in printed
+    assert "every reader must refuse it" in printed and "T.A" in printed
+    assert main(["conform", str(project), "--lang", "python", "--released", str(project / "polyglot.toml")]) == 1
+    assert "polyglot.toml: error: this is not a Polyglot package" in capsys.readouterr().err
+
+
+def test_conform_notices_a_reader_that_ignores_patches(tmp_path, monkeypatch):
+    project = write_project(tmp_path / "today", "T { u8 A }", {"t": ("T", {"A": 1})})
+    old = released(tmp_path / "old", "T { u8 A }", {"A": 2})
+    monkeypatch.setattr("polyglot.runtime.opening.apply_patch", lambda image, *_: image)
+    report = conform(project, languages=["python"], released=[old], scripts=0)
+    assert [outcome.ok for outcome in report.outcomes] == [False, True, False]
