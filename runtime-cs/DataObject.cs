@@ -3,11 +3,10 @@ namespace Polyglot.Runtime
     using System;
     using System.Collections;
     using System.Collections.Generic;
-    using System.Runtime.CompilerServices;
     using Internal;
 
     /// <summary>The base of every generated class: an object that owns its data.</summary>
-    public abstract class DataObject
+    public abstract class DataObject : IFields
     {
         /// <summary>Shows the visitor each field's name in the schema and its value, the base's fields first.</summary>
         public void Visit(Action<string, object> visitor)
@@ -39,6 +38,15 @@ namespace Polyglot.Runtime
         /// <summary>Its schema, its struct's id, and the value of every field in declaration order.</summary>
         protected abstract object[] ListFields(out SchemaInfo schema, out int type);
 
+        /// <summary>Sets every field from values in the order of `ListFields`.</summary>
+        protected virtual void StoreFields(object[] values)
+        {
+        }
+
+        object[] IFields.List(out SchemaInfo schema, out int type) => ListFields(out schema, out type);
+
+        void IFields.Store(object[] values) => StoreFields(values);
+
         internal void Fill(nint at, Conversion conversion) => ReadFrom(conversion.Package, at, conversion);
 
         private StructInfo FieldValues(out object[] values)
@@ -63,14 +71,6 @@ namespace Polyglot.Runtime
             else if (type.Code == Code.Optional) Targets(value, type.Item, reach);
             else foreach (object item in value is IDictionary map ? map.Values : (IEnumerable)value)
                 Targets(item, type.Item, reach);
-        }
-
-        /// <summary>Partial classes may define their own equality.</summary>
-        private sealed class Identity : IEqualityComparer<DataObject>
-        {
-            public bool Equals(DataObject a, DataObject b) => ReferenceEquals(a, b);
-
-            public int GetHashCode(DataObject one) => RuntimeHelpers.GetHashCode(one);
         }
     }
 }

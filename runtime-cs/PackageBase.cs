@@ -127,6 +127,8 @@ namespace Polyglot.Runtime
         /// <summary>A new object of a struct, with no field set.</summary>
         protected abstract DataObject CreateBlank(int type, Conversion conversion);
 
+        internal nint Hashed(IndexInfo index, string key) => Locate(key, index.Id + 1, index.Fields[0].Offset);
+
         internal DataObject Blank(int type, Conversion conversion) => CreateBlank(type, conversion);
 
         [MethodImpl(Raw.Inline)]

@@ -24,6 +24,7 @@ namespace Polyglot.Runtime.Internal
         /// <summary>Recent strings by their place, since a package shares equal ones.</summary>
         private CachedString[] _strings;
         private int _stringCount;
+        private TreeBuilder _trees;
 
         internal Conversion(PackageBase package)
         {
@@ -47,6 +48,11 @@ namespace Polyglot.Runtime.Internal
             return (T)Target(at, family.First, family.Last);
 #endif
         }
+
+        internal TreeBuilder Trees => _trees ??= new TreeBuilder();
+
+        /// <summary>Notes a node that is being filled.</summary>
+        public void Node(ModelNode node) => Trees.Add(node);
 
         /// <summary>Text as a string.</summary>
         public string String(Utf8Text text)
@@ -92,6 +98,7 @@ namespace Polyglot.Runtime.Internal
                 Unfilled next = _unfilled.Pop();
                 next.Object.Fill(next.At, this);
             }
+            _trees?.Finish();
             return root;
         }
 
@@ -109,6 +116,7 @@ namespace Polyglot.Runtime.Internal
             foreach (Section section in sections)
                 for (int i = section.Ordinal, end = i + section.Count; i < end; i++)
                     if (isBlank[i]) all[i].Fill(section[i - section.Ordinal], this);
+            _trees?.Finish();
             return Array.AsReadOnly(_all);
         }
 

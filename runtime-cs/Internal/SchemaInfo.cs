@@ -145,13 +145,22 @@ namespace Polyglot.Runtime.Internal
         internal EnumInfo[] Enums;
         internal StructInfo[] Structs;
         internal IndexInfo[] Indexes;
+        private Lazy<Catalog> _catalog;
 
         internal SchemaInfo()
         {
         }
 
+        /// <summary>Made when a save or a node first needs it.</summary>
+        public Catalog Catalog => _catalog.Value;
+
         /// <summary>The schema that generated code carries.</summary>
-        public static SchemaInfo FromBase64(string text) => new SchemaParser(Convert.FromBase64String(text)).Parse();
+        public static SchemaInfo FromBase64(Func<Catalog> makeCatalog, string text)
+        {
+            SchemaInfo schema = new SchemaParser(Convert.FromBase64String(text)).Parse();
+            schema._catalog = new Lazy<Catalog>(makeCatalog);
+            return schema;
+        }
 
         /// <summary>A struct's name as the schema spells it.</summary>
         public string NameOf(int type) => Structs[type].Name;

@@ -1,4 +1,4 @@
-"""Compiles generated C# together with its walker, once for each content."""
+"""Compiles generated C# together with its walker and its player, once for each content."""
 
 import hashlib
 import tempfile
@@ -11,6 +11,7 @@ from polyglot.files import user_cache
 from polyglot.targets.csharp import runtime_files
 from polyglot.targets.rendering import Job
 
+_PLAYER_FOLDER = Path(__file__).parent / "playing"
 _OPTIONS = ("-define:POLYGLOT_VERIFY_READS", "-main:PolyglotWalker")
 
 
@@ -20,7 +21,7 @@ def compile_walker(job: Job, generated: Path, profile: Profile = Profile.NET) ->
     if not job.runtime:
         sources |= {name: text.encode() for name, text in runtime_files().items()}
     try:
-        for prefix, folder in (("walker", WALKER_FOLDER), ("generated", generated)):
+        for prefix, folder in (("walker", WALKER_FOLDER), ("player", _PLAYER_FOLDER), ("generated", generated)):
             sources |= {f"{prefix}/{one.relative_to(folder)}": one.read_bytes() for one in sorted(folder.rglob("*.cs"))}
         digest = hashlib.sha256(repr((sources, profile, _OPTIONS, find_sdk().compiler)).encode()).hexdigest()[:24]
         program = user_cache("csharp") / digest / f"Walker{digest}.exe"

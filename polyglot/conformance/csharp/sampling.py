@@ -27,6 +27,8 @@ class AttributeReader:
         return [self.read(field.type, getattr(value, spelled[field.name])) for field in self.schema.fields[struct]]
 
     def read(self, type_: ir.Type, value: Any) -> Reading:
+        if type(value).__name__.startswith("Frozen["):
+            value = value.Copy()
         match type_:
             case ir.ScalarType(scalar):
                 return _number(scalar, value)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from polyglot import ir
 from polyglot.conformance.witness import Form
 from polyglot.targets.csharp.lookups import LookupNames, key_type, lookup_names
+from polyglot.targets.csharp.models import is_frozen
 from polyglot.targets.csharp.names import Names
 from polyglot.targets.csharp.spelling import NAME, Spelling, is_value
 from polyglot.targets.rendering import Job, templates
@@ -50,7 +51,10 @@ class _Writer:
             owned=self.spelling.owned(ir.StructType(struct.name)),
             field_count=len(fields),
             view_fields=[self.write(*field, Form.VIEW) for field in fields],
-            object_fields=[self.write(*field, Form.OBJECT) for field in fields],
+            object_fields=[
+                self.write(type_, _thawed(type_, value) if struct.model else value, Form.OBJECT)
+                for type_, value in fields
+            ],
             questions=[(position, asked) for position, field in enumerate(fields) if (asked := self.ask(*field))],
         )
 
@@ -135,6 +139,13 @@ _KEYS = {
     ir.Scalar.F64: "q.Double()",
     ir.Scalar.FIXED: "Runtime::Fixed.FromMillionths(q.Integer())",
 }
+
+
+def _thawed(type_: ir.Type, value: str) -> str:
+    """A node's property as a plain object would hold it."""
+    if isinstance(type_, ir.ArrayType | ir.MapType):
+        return f"Thawed({value})" if is_frozen(type_.item) else value
+    return f"{value}.Copy()" if is_frozen(type_) else value
 
 
 def _listed(statements: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from polyglot import ir
 from polyglot.resources import bundled
+from polyglot.targets.csharp.catalog import attribute_lines, makers
 from polyglot.targets.csharp.declarations import Class, Enum, describe_enum, describe_structs
 from polyglot.targets.csharp.lookups import lookup_methods
 from polyglot.targets.csharp.names import Names
@@ -37,6 +38,8 @@ def generate(job: Job) -> dict[str, str]:
     files["Schema.cs"] = render(
         "schema.cs.j2",
         classes=classes.values(),
+        attributes=attribute_lines(spelling),
+        makers=makers(spelling),
         fingerprint=f"0x{ir.fingerprint(job.encoded_schema):016X}",
         encoded=base64.encodebytes(job.encoded_schema).decode().splitlines(),
     )

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from polyglot import ir
 from polyglot.targets.csharp.literals import doc_lines, initial_value
+from polyglot.targets.csharp.models import Link, Property, describe_link, describe_property
 from polyglot.targets.csharp.spelling import SCALARS, Spelling
 
 
@@ -30,6 +31,9 @@ class Field(Struct, frozen=True, kw_only=True):
     owned: str
     load: str
     initial: str | None
+    index: int
+    property: Property | None
+    """In a model."""
 
 
 class Class(Struct, frozen=True, kw_only=True):
@@ -46,6 +50,11 @@ class Class(Struct, frozen=True, kw_only=True):
     size: int
     fields: list[Field]
     own_fields: list[Field]
+    extends: str
+    is_model: bool
+    extends_model: bool
+    links: list[tuple[list[str], Link]]
+    """Each with its preamble."""
 
 
 def describe_enum(spelling: Spelling, enum: ir.EnumDef) -> Enum:
@@ -60,7 +69,8 @@ def describe_structs(spelling: Spelling) -> dict[str, Class]:
     classes: dict[str, Class] = {}
     for struct in schema.structs:
         base = classes[struct.base] if struct.base else None
-        own = [_field(spelling, field, names.field[struct.name][field.name]) for field in struct.fields]
+        own = [_field(spelling, struct, *one) for one in enumerate(struct.fields, len(base.fields) if base else 0)]
+        runtime_base = "Runtime::ModelNode" if struct.name in names.nodes else "Runtime::DataObject"
         classes[struct.name] = Class(
             name=names.type[struct.name],
             view=names.view[struct.name],
@@ -73,11 +83,20 @@ def describe_structs(spelling: Spelling) -> dict[str, Class]:
             size=struct.size,
             fields=base.fields + own if base else own,
             own_fields=own,
+            extends=names.root + base.name if base else runtime_base,
+            is_model=struct.model,
+            extends_model=bool(base and base.is_model),
+            links=[
+                (_preamble(link, f"The {link.target} that {link.name} leads to."), described)
+                for link in struct.links
+                if (described := describe_link(spelling, struct, link))
+            ],
         )
     return classes
 
 
-def _field(spelling: Spelling, field: ir.Field, name: str) -> Field:
+def _field(spelling: Spelling, struct: ir.StructDef, index: int, field: ir.Field) -> Field:
+    name = spelling.names.field[struct.name][field.name]
     return Field(
         name=name,
         preamble=_preamble(field, f"{field.type} {field.name}"),
@@ -86,9 +105,11 @@ def _field(spelling: Spelling, field: ir.Field, name: str) -> Field:
         owned=spelling.owned(field.type),
         load=spelling.load(field.type, f"view.{name}"),
         initial=initial_value(spelling, field.type, field.default),
+        index=index,
+        property=describe_property(spelling, struct, field, index) if struct.model else None,
     )
 
 
-def _preamble(declared: ir.EnumDef | ir.Member | ir.StructDef | ir.Field, fallback: str) -> list[str]:
+def _preamble(declared: ir.EnumDef | ir.Member | ir.StructDef | ir.Field | ir.Link, fallback: str) -> list[str]:
     lines = [f"/// {line}".rstrip() for line in doc_lines(declared.doc.strip() or fallback)]
     return [*lines, '[global::System.Obsolete("Deprecated in the schema.")]'] if declared.deprecated else lines

@@ -243,11 +243,21 @@ public sealed partial class PolyglotWalker
 
     /// <summary>The entries of an object's map, in the order of the package.</summary>
     private static List<KeyValuePair<TKey, TValue>> InOrder<TKey, TValue>(
-        Dictionary<TKey, TValue> map, Comparison<TKey> compare)
+        IDictionary<TKey, TValue> map, Comparison<TKey> compare)
     {
         var entries = new List<KeyValuePair<TKey, TValue>>(map);
         entries.Sort((a, b) => compare(a.Key, b.Key));
         return entries;
+    }
+
+    private static List<T> Thawed<T>(ModelList<Frozen<T>> list) where T : class =>
+        new List<Frozen<T>>(list).ConvertAll(item => item.Copy());
+
+    private static Dictionary<TKey, T> Thawed<TKey, T>(ModelMap<TKey, Frozen<T>> map) where T : class
+    {
+        var copies = new Dictionary<TKey, T>();
+        foreach (KeyValuePair<TKey, Frozen<T>> entry in map) copies.Add(entry.Key, entry.Value.Copy());
+        return copies;
     }
 
     private static int CompareText(string a, string b, bool folds) =>
