@@ -10,17 +10,22 @@ lazy from polyglot.packing.diffing import diff
 lazy from polyglot.packing.dumping import dump
 lazy from polyglot.packing.patches import patch
 lazy from polyglot.packing.statistics import stats
-lazy from polyglot.pipeline.building import BuildResult, build, check
+lazy from polyglot.pipeline.building import build, check
 lazy from polyglot.pipeline.compatibility import compat
+lazy from polyglot.pipeline.declaring import packages
 lazy from polyglot.pipeline.explaining import why
 lazy from polyglot.pipeline.generating import GenerateResult, generate
+lazy from polyglot.pipeline.results import BuildResult
 lazy from polyglot.pipeline.rules import RuleContext, rule
+lazy from polyglot.pipeline.session import Session
 lazy from polyglot.pipeline.starting import init
+lazy from polyglot.pipeline.steps.context import StepContext, step
 lazy from polyglot.pipeline.translating import export_texts, import_texts
 lazy from polyglot.pipeline.type_paths import describe_type
 lazy from polyglot.project.formatting import format_files
 lazy from polyglot.project.inputs import inputs
 lazy from polyglot.project.loading import load_project, load_schema
+lazy from polyglot.project.settings import PackageSpec
 lazy from polyglot.server.app import serve
 
 __version__ = "0.1.0"
@@ -31,7 +36,10 @@ __all__ = [
     "GenerateResult",
     "InputError",
     "Location",
+    "PackageSpec",
     "RuleContext",
+    "Session",
+    "StepContext",
     "build",
     "check",
     "compat",
@@ -47,9 +55,11 @@ __all__ = [
     "inputs",
     "load_project",
     "load_schema",
+    "packages",
     "patch",
     "rule",
     "serve",
     "stats",
+    "step",
     "why",
 ]

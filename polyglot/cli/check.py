@@ -16,12 +16,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_project(parser)
     options.add_groups(parser)
     options.add_allow_stale(parser)
+    options.add_workings(parser)
 
 
 def run(arguments: Namespace) -> int:
     with progress_bar() as progress:
         warnings = check(
-            arguments.project, groups=arguments.groups, allow_stale=arguments.allow_stale, progress=progress
+            arguments.project,
+            groups=arguments.groups,
+            allow_stale=arguments.allow_stale,
+            progress=progress,
+            **options.workings(arguments),
         )
     show(warnings, arguments)
     if arguments.format == "text":

@@ -1,7 +1,8 @@
 """Arguments that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
 from polyglot.cli.output import FORMATS
 
@@ -45,6 +46,23 @@ def add_packages(parser: ArgumentParser) -> None:
         default=[],
         help="this package in place of the project's own; may be repeated",
     )
+
+
+def add_config(parser: ArgumentParser) -> None:
+    """`config`."""
+    parser.add_argument("--config", metavar="NAME", default="Default", help="the configuration for build steps")
+
+
+def add_workings(parser: ArgumentParser) -> None:
+    """For `workings`: the options that make no difference to the result."""
+    caching = parser.add_mutually_exclusive_group()
+    caching.add_argument("--cache", metavar="DIR", type=Path, default=True, help="keep the build cache in this folder")
+    caching.add_argument("--no-cache", dest="cache", action="store_const", const=False, help="use no build cache")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run build steps on this Dask cluster")
+
+
+def workings(arguments: Namespace) -> dict[str, Any]:
+    return {"cache": arguments.cache, "scheduler": arguments.scheduler}
 
 
 def comma_list(text: str) -> list[str]:

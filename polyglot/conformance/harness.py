@@ -18,8 +18,9 @@ from polyglot.conformance.updates import examine_released, patch_round_trip
 from polyglot.conformance.witness import Load, Witness
 from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_players, compiled_witnesses
 from polyglot.diagnostics import Location, fail
-from polyglot.pipeline.building import BuildResult, build
+from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
+from polyglot.pipeline.results import BuildResult
 from polyglot.project.loading import load_project, load_schema
 from polyglot.project.settings import Project
 from polyglot.targets.rendering import Job

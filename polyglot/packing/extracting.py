@@ -1,14 +1,14 @@
 """Cuts a package's objects out of the graph, as the writer takes them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from polyglot import ir
-from polyglot.runtime.columns import NULL, Column, Dataset, Integers, Items, Numbers, Objects, PathRun, Records
+from polyglot.runtime.columns import NULL, Column, Dataset, Import, Integers, Items, Numbers, Objects, PathRun, Records
 from polyglot.sources.batches import KeyedPaths, NumberedPaths, Paths, list_paths, take_paths
 from polyglot.sources.graph import Graph, Mask
 from polyglot.sources.resources import read_resources
@@ -18,8 +18,10 @@ _SHORTEST_MEAN_RUN = 16
 """A reader tries the runs one by one, so many short ones are worse than a list."""
 
 
-def extract(graph: Graph, schema: ir.Schema, selected: Mask, resources: Path) -> Dataset:
-    """`schema` is the run-time one. Nothing may be wrong with the selected objects."""
+def extract(
+    graph: Graph, schema: ir.Schema, selected: Mask, resources: Path, lent: Mapping[str, Mask] | None = None
+) -> Dataset:
+    """`schema` is the run-time one, and `lent` what each dependency holds. Nothing may be wrong with these objects."""
     # The two schemas may order their structs differently.
     stores = [graph.stores[struct.name] for struct in schema.structs if struct.name in graph.stores]
     renumbered = np.full(len(graph) + 1, NULL, np.int32)
@@ -30,6 +32,14 @@ def extract(graph: Graph, schema: ir.Schema, selected: Mask, resources: Path) ->
         rows[store.struct] = chosen = np.flatnonzero(selected[store.numbers])
         renumbered[chosen + store.first] = np.arange(count, count + len(chosen))
         count += len(chosen)
+
+    imports = []
+    if lent:
+        pointed_at = _targets(graph, schema, selected)
+        for package, held in sorted(lent.items()):
+            numbers = np.flatnonzero(pointed_at & held)
+            renumbered[numbers] = np.arange(len(numbers)) + count + len(imports)
+            imports += [Import(graph.path_of(number), package, graph.struct_of(number)) for number in numbers.tolist()]
 
     def renumber(site: Site) -> Column:
         assert isinstance(site.column, Numbers)
@@ -52,7 +62,17 @@ def extract(graph: Graph, schema: ir.Schema, selected: Mask, resources: Path) ->
             for site in sites(schema, store.struct, records):
                 if isinstance(site.type, ir.FileType) and isinstance(site.column, Items):
                     files.update(site.column.tolist())
-    return Dataset(objects, read_resources(resources, files - {""}))
+    added = {name: data for name in files if (data := graph.added_resource(name)) is not None}
+    return Dataset(objects, read_resources(resources, files - {"", *added}) | added, imports)
+
+
+def _targets(graph: Graph, schema: ir.Schema, selected: Mask) -> Mask:
+    # The last flag is what a null pointer picks.
+    targets = np.zeros(len(graph) + 1, bool)
+    for store, site in graph.sites(schema):
+        if is_pointer(site.type) and isinstance(site.column, Numbers):
+            targets[site.column.values[selected[store.numbers][site.owners]]] = True
+    return targets[:-1]
 
 
 def _stored(paths: Paths, *, has_key: bool) -> Sequence[PathRun | Sequence[str]]:

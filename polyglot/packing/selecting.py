@@ -24,12 +24,19 @@ class Audience:
     def __init__(self, graph: LinkedGraph, groups: Collection[str]) -> None:
         self.graph = graph
         self.schema = ir.select(graph.schema, groups)
-        self._kept = self._has_type(self.schema) & graph.is_in(frozenset(groups))
+        self.kept = self._has_type(self.schema) & graph.is_in(frozenset(groups))
 
     def select(self, name: str, spec: PackageSpec | None, report: Report) -> Mask:
         """The roots and all that they point at. With no spec, everything is a root."""
-        roots = ~self.graph.is_part if spec is None else self._roots(name, spec, report)
-        return self._reach(roots & self._kept)
+        search = Search(self)
+        roots = self.roots(name, spec, report)
+        if np.array_equal(roots, self.kept):
+            return roots
+        search.add(np.flatnonzero(roots))
+        return search.reached
+
+    def roots(self, name: str, spec: PackageSpec | None, report: Report) -> Mask:
+        return (~self.graph.is_part if spec is None else self._roots(name, spec, report)) & self.kept
 
     def check(self, selected: Mask) -> list[Finding]:
         """Pointers and `type<>` values of the selected objects that aim at what is left out."""
@@ -37,9 +44,7 @@ class Audience:
         for store, site in graph.sites(self.schema):
             if isinstance(site.type, ir.PointerType) and isinstance(site.column, Numbers):
                 targets = site.column.values
-                for index in np.flatnonzero(
-                    (targets != NULL) & (targets < graph.count) & ~self._kept[targets]
-                ).tolist():
+                for index in np.flatnonzero((targets != NULL) & (targets < graph.count) & ~self.kept[targets]).tolist():
                     if selected[store.first + site.owners[index]]:
                         target = int(targets[index])
                         reason = self._reason(graph.struct_of(target), graph.groups_of(target))
@@ -77,43 +82,60 @@ class Audience:
                 paths = (path for one in graph.stretches for path in list_paths(one.paths))
                 hint = suggest(root, paths) if graph.count <= _MAX_SUGGESTED else ""
                 report.error(f"the root '{root}' of the package '{name}' matches no object{hint}", spec.location)
-            elif not (matched & self._kept).any() and not (matched & self._packable).any():
+            elif not (matched & self.kept).any() and not (matched & self._packable).any():
                 report.error(f"the root '{root}' of the package '{name}' matches only no-out objects", spec.location)
             roots |= matched
         return roots
 
     @cached_property
-    def _edges(self) -> tuple[Integers, Integers, Integers]:
+    def edges(self) -> tuple[Integers, Integers, Integers]:
         """For each object the start and count of its packaged pointers, and their targets."""
         sources, targets = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)]
         for store, site in self.graph.sites(self.schema):
             if isinstance(site.type, ir.PointerType) and isinstance(site.column, Numbers):
-                followed = (site.column.values != NULL) & self._kept[site.column.values]
+                followed = (site.column.values != NULL) & self.kept[site.column.values]
                 sources.append(site.owners[followed] + store.first)
                 targets.append(site.column.values[followed])
         owners = np.concatenate(sources)
         counts = np.bincount(owners, minlength=len(self.graph))
         return starts_of(counts), counts, np.concatenate(targets)[np.argsort(owners, kind="stable")]
 
-    def _reach(self, roots: Mask) -> Mask:
-        if np.array_equal(roots, self._kept):
-            return roots
+
+class Search:
+    """Follows an audience's pointers, but not those of `leaves`."""
+
+    def __init__(self, audience: Audience, leaves: Mask | None = None) -> None:
+        self._audience = audience
+        self._leaves = np.zeros(len(audience.graph), bool) if leaves is None else leaves
+        self.reached = np.zeros(len(audience.graph), bool)
+
+    @cached_property
+    def _edges(self) -> tuple[Integers, Integers, Integers]:
+        starts, counts, targets = self._audience.edges
+        return starts, np.where(self._leaves, 0, counts), targets
+
+    def add(self, numbers: Integers) -> list[int]:
+        """Goes on from these distinct objects, and returns the leaves that it reaches for the first time."""
+        reached, leaves = self.reached, self._leaves
         starts, counts, targets = self._edges
-        reached = roots.copy()
-        seen, start_of, count_of, target_at = (memoryview(array) for array in (reached, starts, counts, targets))
-        front = np.flatnonzero(roots)
+        seen, is_leaf, start_of, count_of, target_at = map(memoryview, (reached, leaves, starts, counts, targets))
+        front = numbers[self._audience.kept[numbers] & ~reached[numbers]]
+        reached[front] = True
+        met: list[int] = []
         while len(front):
             if len(front) >= _WIDE_FRONT:
+                met += front[leaves[front]].tolist()
                 found = targets[ranges(starts[front], counts[front])]
                 front = np.unique(found[~reached[found]])
                 reached[front] = True
                 continue
             pending = front.tolist()
             while 0 < len(pending) < _WIDE_FRONT:
-                number = pending.pop()
+                if is_leaf[number := pending.pop()]:
+                    met.append(number)
                 for target in target_at[start_of[number] : start_of[number] + count_of[number]]:
                     if not seen[target]:
                         seen[target] = True
                         pending.append(target)
             front = np.array(pending, np.int64)
-        return reached
+        return met

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from polyglot.diagnostics import Location, Report, fail, suggest
+from polyglot.diagnostics import Location, fail, suggest
 from polyglot.packing.chains import Step, shortest_chain
 from polyglot.packing.contents import Contents, read_contents
 from polyglot.sources.paths import root_pattern
-lazy from polyglot.pipeline.building import Packages, build, package_specs
+lazy from polyglot.pipeline.building import build
+lazy from polyglot.pipeline.options import Packages
 lazy from polyglot.project.loading import load_project
 
 _PROJECT_FILES = (".toml", ".config")
@@ -42,7 +43,7 @@ def why(
     if source.is_dir() or source.suffix in _PROJECT_FILES:
         project = load_project(source)
         result = build(project, packages=packages, groups=groups, allow_stale=allow_stale)
-        for name, spec in package_specs(project, packages, Report()).items():
+        for name, spec in result.specs.items():
             held[name] = Contents.of(result.schema, result.datasets[name]), roots or (spec.roots if spec else ["**"])
     else:
         held[source.name] = read_contents(source), roots

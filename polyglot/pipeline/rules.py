@@ -71,22 +71,15 @@ def run_rules(registrations: Sequence[Registration], graph: LinkedGraph, judged:
     """Returns the objects whose wrong values stopped a rule, which must be judged too."""
     spoiled: list[int] = []
     context = RuleContext(graph, report)
-    structs = Names(graph.schema.structs)
     for registration in registrations:
-        if registration.kind != "rule":
-            continue
-        if (struct := structs.find(registration.struct)) is None:
-            message = f"unknown type '{registration.struct}'{structs.hint(registration.struct)}"
-            report.error(message, registration.location)
-            continue
-        numbers = [np.flatnonzero(judged[store.numbers]) + store.first for store in graph.family(struct.name)]
+        numbers = [np.flatnonzero(judged[store.numbers]) + store.first for store in graph.family(registration.struct)]
         spoiled += _run(registration, [number for some in numbers for number in some.tolist()], context, report)
     return spoiled
 
 
 def _run(registration: Registration, numbers: list[int], context: RuleContext, report: Report) -> list[int]:
     """An exception is reported once for each line that raises one, with the first object that met it."""
-    name = getattr(registration.function, "__name__", "")
+    name = registration.name
     failed, spoiled = set(), []
     for number in numbers:
         try:

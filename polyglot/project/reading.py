@@ -4,13 +4,15 @@ from pathlib import Path
 
 from polyglot.diagnostics import Location, fail
 from polyglot.syntax.parser import MAX_FILE_SIZE
+from polyglot.unsaved import unsaved_content
 
 
 def read_text(path: Path) -> str:
     """A settings or schema file, without its byte order mark. Line ends are kept."""
     try:
-        with path.open("rb") as stream:
-            data = stream.read(min(path.stat().st_size, MAX_FILE_SIZE) + 1)
+        if (data := unsaved_content(path)) is None:
+            with path.open("rb") as stream:
+                data = stream.read(min(path.stat().st_size, MAX_FILE_SIZE) + 1)
     except OSError as error:
         fail(f"cannot read this file: {error.strerror}", Location(str(path)))
     if len(data) > MAX_FILE_SIZE:

@@ -14,10 +14,11 @@ class Memory:
 
     __slots__ = ("buffer", "data", "image", "tables", "views")
 
-    def __init__(self, image: Image, bindings: Bindings) -> None:
+    def __init__(self, image: Image, bindings: Bindings | None = None) -> None:
+        """Without `bindings` it serves lookups, which give positions, and makes no view."""
         self.image = image
         self.buffer = image.data
-        self.views = bindings.view_makers
+        self.views = bindings.view_makers if bindings else ()
         self.tables: dict[Any, Any] = {}
         """What lookups work out on first use."""
         owner = image.data.obj

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 from polyglot import __version__
 from polyglot.diagnostics import Diagnostic, fail
-from polyglot.pipeline.building import Packages
+from polyglot.pipeline.options import Packages
 from polyglot.pipeline.session import Session
 from polyglot.runtime.live import DEFAULT_PORT
 from polyglot.server.access import Access, Token

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from polyglot.diagnostics import suggest
-from polyglot.pipeline.building import BuildResult
+from polyglot.pipeline.results import BuildResult
 from polyglot.pipeline.session import Outcome
 from polyglot.server.guard import grant_of
 from polyglot.server.workspace import Audience

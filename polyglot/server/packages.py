@@ -8,7 +8,8 @@ import xxhash
 from fastapi import APIRouter, HTTPException, Path, Request, Response
 from pydantic import BaseModel
 
-from polyglot.pipeline.building import BuildResult, file_name
+from polyglot.pipeline.publishing import file_name
+from polyglot.pipeline.results import BuildResult
 from polyglot.server.audiences import Asked, Bytes, errors_for, no_such_package
 from polyglot.server.history import History, stored_checksum
 from polyglot.server.workspace import Audience, Workspace
@@ -58,7 +59,7 @@ def package_routes(workspace: Workspace, history: History) -> APIRouter:
                 file=file_name(name, audience.groups, audience.locale),
                 size=len(package),
                 checksum=_checksum(package),
-                depends=list(result.depends.get(name, ())),
+                depends=list(getattr(result, "depends", {}).get(name, ())),
             )
             for name, package in result.buffers.items()
         ]

@@ -27,6 +27,12 @@ def check_values(graph: Graph) -> list[Finding]:
     for store, site in graph.sites(graph.schema):
         for failed, message in _failures(site):
             findings += graph.finding(store, site, failed, message)
+    return findings + check_map_keys(graph)
+
+
+def check_map_keys(graph: Graph) -> list[Finding]:
+    findings = []
+    for store, site in graph.sites(graph.schema):
         if isinstance(site.type, ir.MapType):
             for entries in site.children():
                 for failed, message in _bad_keys(site, site.type):

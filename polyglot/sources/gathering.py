@@ -1,7 +1,7 @@
 """Gathers typed values into columns."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, assert_never
 
 import numpy as np
@@ -42,6 +42,29 @@ def records_of(schema: ir.Schema, struct: str, values: Sequence[Any]) -> Records
         len(values),
         {field.name: column_of(schema, field.type, [value[field.name] for value in values]) for field in fields},
     )
+
+
+def values_of(schema: ir.Schema, type_: ir.Type, column: Column) -> list[Any]:
+    """The reverse of `column_of`. A vector is a list."""
+    if not len(column):
+        return []
+    if isinstance(column, Records):
+        assert isinstance(type_, ir.StructType)
+        fields = {one.name: values_of(schema, one.type, column.fields[one.name]) for one in schema.fields[type_.name]}
+        return [{name: values[row] for name, values in fields.items()} for row in range(column.count)]
+    if not isinstance(column, Lists):
+        return column.tolist() if isinstance(column, Items) else column.values.tolist()
+    bounds = list(pairwise([0, *np.cumsum(column.counts).tolist()]))
+    if isinstance(type_, ir.MapType):
+        entries = column.items.fields if isinstance(column.items, Records) and len(column.items) else None
+        keys = values_of(schema, type_.key, entries["key"]) if entries else []
+        items = values_of(schema, type_.item, entries["item"]) if entries else []
+        return [dict(zip(keys[start:end], items[start:end], strict=True)) for start, end in bounds]
+    inner = type_.item if isinstance(type_, ir.ArrayType | ir.FixedArrayType | ir.OptionalType) else type_
+    items = values_of(schema, inner, column.items)
+    if isinstance(type_, ir.OptionalType):
+        return [items[start] if end > start else None for start, end in bounds]
+    return [items[start:end] for start, end in bounds]
 
 
 def lengths(values: Sequence[Any]) -> Integers:

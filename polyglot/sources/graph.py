@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -140,6 +140,15 @@ class Graph:
     def groups(self) -> frozenset[str]:
         """Those that objects are marked with."""
         return frozenset().union(*(batch.groups for batch in self._batches), *(one.groups for one in self.unreadable))
+
+    @property
+    def stepped(self) -> Collection[str]:
+        """The paths of the objects that build steps changed or added."""
+        return ()
+
+    def added_resource(self, name: str, user: int | None = None) -> bytes | None:
+        """The bytes of a resource that a build step made. With `user`, only if that object may name it."""
+        return None
 
     def is_in(self, groups: frozenset[str]) -> Mask:
         """Whether each is marked with no group but these."""

@@ -1,5 +1,6 @@
 """The second stage of a build: numbers all objects and resolves their pointers."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import chain
 
@@ -10,7 +11,7 @@ from polyglot.diagnostics import suggest
 from polyglot.runtime.columns import NULL, Integers, Items, Numbers
 from polyglot.runtime.texts import Texts
 from polyglot.sources.batches import list_paths
-from polyglot.sources.graph import Graph, Mask, Store
+from polyglot.sources.graph import Finding, Graph, Mask, Store
 from polyglot.sources.keys import KeyTable
 from polyglot.sources.paths import PathTable
 from polyglot.sources.reading import Sources
@@ -26,20 +27,37 @@ class LinkedGraph(Graph):
 
     def __init__(self, converter: Converter, sources: Sources) -> None:
         super().__init__(converter.schema, sources)
-        self._key_table = cache(lambda index: KeyTable(self, converter, index))
+        self._converter = converter
         self._budget = _SUGGESTION_BUDGET
-        self.paths = PathTable(self, self._key_table)
+        self._index()
         self.unknown_keys: set[int] = set()
         """The objects with a dangling pointer to a type that has a key."""
+        self.unfilled: list[Finding] = []
+        """Those of `findings` that are about a `[no-in]` pointer which a build step has yet to set."""
+        self.needed: Sequence[int] = ()
+        """The objects whose wrong values stopped a build step, and must be shown whether they are packaged or not."""
         for store in self.stores.values():
             store.records = rewrite(self.schema, store.struct, store.records, is_pointer, partial(self._resolve, store))
+        self._find_clashes()
+
+    def spoiled(self) -> set[int]:
+        """The objects that no build step may see."""
+        waiting = {(finding.number, finding.fault.path) for finding in self.unfilled}
+        return {number for number, paths in self._faulty.items() if any((number, one) not in waiting for one in paths)}
+
+    def _index(self) -> None:
+        self._key_table = cache(lambda index: KeyTable(self, self._converter, index))
+        self.paths = PathTable(self, self._key_table)
+
+    def _find_clashes(self) -> None:
         unique = (index for index in self.schema.indexes if index.kind is not ir.IndexKind.INDEX)
         clashes = [finding for index in unique for finding in self._key_table(index).clashes()]
         # Equal keys often give equal paths, and so do keys that could not be read. Once is enough.
         known = {finding.number for finding in clashes}.union(
             finding.number for finding in self.paths.clashes if self._has_wrong_value(finding.number)
         )
-        self.findings += clashes + [finding for finding in self.paths.clashes if finding.number not in known]
+        self.clashes = clashes + [finding for finding in self.paths.clashes if finding.number not in known]
+        self.findings += self.clashes
 
     def _has_wrong_value(self, number: int) -> bool:
         key = self.schema.key_of(self.struct_of(number))
@@ -87,8 +105,13 @@ class LinkedGraph(Graph):
             what = f"no {type_.target} has the path or key" if key else "no object has the path"
             refuse(index, f"{what} '{reference}'{self._hint(reference, type_.target, key)}", stale=type_.nullable)
         if not type_.nullable:
+            known, is_for_steps = len(self.findings), any(one.field and one.field.no_in for one in site.lineage())
+            why = (
+                "but it is [no-in], and no build step has set it" if is_for_steps else "and cannot be null or left out"
+            )
             for index in np.flatnonzero(is_null).tolist():
-                refuse(index, f"it must point at a {type_.target}, and cannot be null or left out")
+                refuse(index, f"it must point at a {type_.target}, {why}")
+            self.unfilled += self.findings[known:] if is_for_steps else ()
         return Numbers(targets.astype(np.int32, copy=False))
 
     def _by_path(self, store: Store, site: Site, texts: Texts, codes: Integers) -> Integers:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from polyglot.diagnostics import Location, Report
-from polyglot.sources.unsaved import unsaved_content, unsaved_within
+from polyglot.unsaved import unsaved_content, unsaved_within
 
 SUFFIX = ".json"
 
@@ -55,6 +55,14 @@ def is_object_name(folder: Path, name: str, tables: Collection[Path]) -> bool:
         and not any(step.startswith(_PASSED_OVER) for step in name.split("/"))
         and not any(table.name == file.name and table.parent.resolve() == file.parent.resolve() for table in tables)
     )
+
+
+def is_present(file: Path) -> bool:
+    """Whether `list_object_files` would find it. A link that leads nowhere counts, so that it is reported."""
+    try:
+        return unsaved_content(file) is not None or file.is_file() or (file.is_symlink() and not file.exists())
+    except OSError:
+        return False
 
 
 def read_bytes(file: str, limit: int) -> bytes:

@@ -25,8 +25,8 @@ from polyglot.sources.scalars import BadValueError, mismatch
 from polyglot.sources.values import Converter, is_passed_over, repeats
 
 MAX_FILE_SIZE = 256 << 20
+FILES_A_SHARE = 1200
 
-_FILES_A_JOB = 1200
 _FILES_AT_ONCE = 300
 """Few enough for their objects to stay in the processor's cache."""
 _DATA = Written("data")
@@ -46,6 +46,10 @@ class FileOrigin:
         self._aux = aux
         self._aliases = aliases
         self._opened: tuple[Document, lenient.Node] | None = None
+
+    @property
+    def rows(self) -> tuple[Sequence[str], Sequence[tuple[int, int]]]:
+        return self._names, self._aux
 
     def place(self, row: int, path: FieldPath) -> Place:
         start: FieldPath = ()
@@ -77,15 +81,21 @@ def read_object_files(
     converter: Converter, folder: Path, names: Sequence[str], progress: Progress
 ) -> tuple[list[Batch], list[Unreadable]]:
     """`names` are relative to `folder`, with forward slashes."""
+    shares = [names[start : start + FILES_A_SHARE] for start in range(0, len(names), FILES_A_SHARE)]
+    results = read_shares(converter, folder, shares, progress)
+    return [batch for batches, _ in results for batch in batches], [one for _, lost in results for one in lost]
+
+
+def read_shares(
+    converter: Converter, folder: Path, shares: Sequence[Sequence[str]], progress: Progress
+) -> list[tuple[list[Batch], list[Unreadable]]]:
     aliases = locating.aliases_of(converter.schema)
     decoders = cache(lambda struct: RowDecoder(converter, struct))
-    shares = [names[start : start + _FILES_A_JOB] for start in range(0, len(names), _FILES_A_JOB)]
 
     def read(share: Sequence[str]) -> tuple[list[Batch], list[Unreadable]]:
         return _Reader(converter, decoders, folder, share, aliases).read()
 
-    results = map_jobs(read, shares, "Reading object files", progress)
-    return [batch for batches, _ in results for batch in batches], [one for _, lost in results for one in lost]
+    return map_jobs(read, shares, "Reading object files", progress)
 
 
 class _Reader:

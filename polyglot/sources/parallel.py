@@ -5,8 +5,8 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import batched
 from typing import BinaryIO, NoReturn
 lazy import tempfile
@@ -37,7 +37,7 @@ def map_jobs[J, R](
         return [function(job) for job in shares[ticket]]
 
     helpers = min(os.process_cpu_count() or 1, MAX_PROCESSES, len(shares) // worth_a_process) - 1
-    if sys.platform == "linux" and helpers > 0 and threading.active_count() == 1:
+    if helpers > 0 and _can_fork():
         done = _share(work, len(shares), helpers, lambda ticket: progress(activity, ticket, len(shares)))
     # Whatever a helper did not deliver is done here, where a failure can be seen.
     for ticket in range(len(shares)):
@@ -45,6 +45,42 @@ def map_jobs[J, R](
             progress(activity, ticket, len(shares))
             done[ticket] = work(ticket)
     return [result for ticket in range(len(shares)) for result in done[ticket]]
+
+
+@contextmanager
+def meanwhile[R](function: Callable[[], R], *, worthwhile: bool = True) -> Iterator[Callable[[], R]]:
+    """Runs a function in a forked process. Calling what this gives waits for its result, or else works it out here."""
+    children: dict[int, BinaryIO] = {}
+
+    def result() -> R:
+        for stream in children.values():
+            with suppress(EOFError, pickle.UnpicklingError):
+                delivered: R = pickle.load(stream)
+                return delivered
+        return function()
+
+    with ExitStack() as stack:
+        if worthwhile and _can_fork() and (os.process_cpu_count() or 1) > 1:
+            incoming, outgoing = os.pipe()
+            stream = stack.enter_context(os.fdopen(incoming, "rb"))
+            with os.fdopen(outgoing, "wb") as results, suppress(OSError):
+                if (child := os.fork()) == 0:
+                    _deliver(function, results)
+                children[child] = stream
+                stack.callback(_stop, children)
+        yield result
+
+
+def _deliver(function: Callable[[], object], results: BinaryIO) -> NoReturn:
+    try:
+        results.write(pickle.dumps(function(), pickle.HIGHEST_PROTOCOL))
+        results.flush()
+    finally:
+        os._exit(0)
+
+
+def _can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _share[R](work: Callable[[int], R], count: int, helpers: int, starting: Callable[[int], None]) -> dict[int, R]:
@@ -95,5 +131,5 @@ def _help[R](work: Callable[[int], R], tickets: int, results: BinaryIO) -> NoRet
 
 def _stop(children: dict[int, BinaryIO]) -> None:
     for child in children:
-        os.kill(child, signal.SIGTERM)
+        os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)

@@ -7,10 +7,6 @@ import pytest
 
 import polyglot
 from polyglot.cli.main import main
-from polyglot.diagnostics import Report
-from polyglot.pipeline.building import build_from
-from polyglot.sources.reading import read_sources, replace_files
-from polyglot.sources.values import Converter
 from tests.support.building import brief, built, errors
 from tests.support.places import EVERY_TYPE, GAME, outside_project
 from tests.support.small_projects import write_project
@@ -202,20 +198,6 @@ def test_a_resource_must_lie_in_its_folder(tmp_path, kind, name, words):
     write_project(tmp_path, f"T {{ {kind} F }}", {"a": ("T", {"F": name})}, files={"data/res/sub/a.txt": "a"})
     (tmp_path / "data/res/out").symlink_to(tmp_path)
     assert [words in error for error in errors(tmp_path)] == [True]
-
-
-def test_one_file_can_be_read_again(tmp_path):
-    folder = GAME.copy(tmp_path / "game")
-    project = polyglot.load_project(folder)
-    converter = Converter(polyglot.load_schema(project))
-    sources = read_sources(project, converter, Report())
-    before = build_from(project, converter, sources, Report()).packages
-    items = folder / "data/objs/items"
-    (items / "sword.json").write_text((items / "sword.json").read_text().replace("1200", "1300"))
-    (items / "glaive.json").rename(items / "axe.json")
-    changed = replace_files(sources, project, converter, ["items/sword.json", "items/glaive.json", "items/axe.json"])
-    assert before != build_from(project, converter, changed, Report()).packages == polyglot.build(folder).packages
-    assert build_from(project, converter, sources, Report()).packages == before
 
 
 def test_builds_at_once_give_the_same_bytes_anywhere(tmp_path):

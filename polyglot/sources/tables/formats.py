@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from polyglot.diagnostics import Location, fail
-from polyglot.sources.unsaved import unsaved_content
+from polyglot.unsaved import unsaved_content
 
 DELIMITED = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".ods")
