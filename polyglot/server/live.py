@@ -96,7 +96,7 @@ async def _current(
     packages: dict[str, Buffer] = {}
     message = errors_for(request, outcome)
     if (result := outcome.result) and package in result.buffers:
-        packages = {name: result.buffers[name] for name in (*result.depends.get(package, ()), package)}
+        packages = {name: result.buffers[name] for name in (*result.depends[package], package)}
     elif result and not message:
         message = no_such_package(package, result)
     return packages, message.encode(errors="replace")

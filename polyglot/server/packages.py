@@ -59,7 +59,7 @@ def package_routes(workspace: Workspace, history: History) -> APIRouter:
                 file=file_name(name, audience.groups, audience.locale),
                 size=len(package),
                 checksum=_checksum(package),
-                depends=list(getattr(result, "depends", {}).get(name, ())),
+                depends=list(result.depends[name]),
             )
             for name, package in result.buffers.items()
         ]

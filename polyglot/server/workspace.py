@@ -95,8 +95,7 @@ class Workspace:
     async def build(self, audience: Audience) -> Outcome:
         """All who ask between two changes share one build."""
         if audience not in self._builds:
-            options = {"locale": audience.locale} if audience.locale else {}
-            self._builds[audience] = self.run(self.session.build, audience.groups, audience.config, **options)
+            self._builds[audience] = self.run(self.session.build, audience.groups, audience.config, locale=audience.locale)
         return await asyncio.shield(self._builds[audience])
 
     def subscribe(self, topic: Topic, listener: Callable[[], object]) -> Callable[[], object]:

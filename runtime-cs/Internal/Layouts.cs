@@ -89,6 +89,9 @@ namespace Polyglot.Runtime.Internal
         /// <summary>Where this view lies, or 0 if it is null.</summary>
         nint Address { get; }
 
+        /// <summary>This view without its static type.</summary>
+        ObjectView Untyped { get; }
+
         /// <summary>The view at an address.</summary>
         T At(PackageBase package, nint at);
     }

@@ -7,7 +7,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-PATIENCE = 90
+PATIENCE = 60
 
 
 class Process:
