@@ -69,8 +69,7 @@ def conform(
             generate(project, generated, languages=languages, groups=groups)
         job = Job(name=project.name, schema=built.schema)
         witnesses = stack.enter_context(compiled_witnesses(job, Path(generated).absolute(), languages))
-        playing = [one for one in languages if scripts and find_spec(f"polyglot.conformance.{one}.player")]
-        players = stack.enter_context(compiled_players(job, Path(generated).absolute(), playing)) if playing else []
+        players = stack.enter_context(compiled_players(job, Path(generated).absolute(), languages)) if scripts else []
         stack.enter_context(room_for_readings())
         export = None if vectors is None else Vectors(built.schema)
         whole, is_everything = load_schema(project), not (packages or project.packages)
