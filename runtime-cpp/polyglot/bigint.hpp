@@ -69,6 +69,10 @@ public:
     int sign() const noexcept { return detail::sign_of(bytes()); }
     std::string to_string() const { return detail::decimal_of(bytes()); }
 
+    bool operator==(const bigint& other) const {
+        return bytes_.size() == other.bytes_.size() ? bytes_ == other.bytes_ : to_string() == other.to_string();
+    }
+
 private:
     std::string bytes_;  // A string holds a short number without allocating.
 };

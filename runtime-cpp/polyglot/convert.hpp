@@ -7,6 +7,12 @@
 #include "owned.hpp"
 
 namespace polyglot {
+namespace detail {
+
+/// Stands in for model/conversion.hpp's `tree_builder` in a schema that has no model.
+struct no_trees {};
+
+}  // namespace detail
 
 /// All that one converter makes shares its targets. It knows views by address, so keep their package open meanwhile.
 template <class Schema>
@@ -15,13 +21,24 @@ public:
     /// The object for a view, of the view's runtime type, with all that it points at. Null for null.
     template <class View>
     auto* operator()(const View& view) {
+        auto* object = attempt(view);
+        if constexpr (has_model) trees_.outcome().raise();
+        return object;
+    }
+
+    /// The same, but if a model's views form no tree it gives null, and `outcome()` says why, until `release()`.
+    template <class View>
+    auto* attempt(const View& view) {
         auto* object = object_for(detail::address(view));
         while (pending_.size()) {
             const job next = pending_.pop();
             next.fill(*this, next.view, next.object);
         }
+        if constexpr (has_model) object = trees_.finish() ? object : nullptr;
         return object;
     }
+
+    const auto& outcome() const noexcept { return trees_.outcome(); }
 
     /// Owns the objects.
     owned::heap& heap() noexcept { return heap_; }
@@ -29,10 +46,16 @@ public:
     /// Hands over the objects, and starts afresh.
     owned::heap release() noexcept {
         made_ = {};
+        trees_ = {};
         return std::move(heap_);
     }
 
 private:
+    static constexpr bool has_model = !std::is_same_v<typename Schema::trees, detail::no_trees>;
+
+    template <class Object>
+    static constexpr bool is_node = requires(Object& object) { object._state; };
+
     struct job {
         const void* view;
         void* object;
@@ -56,9 +79,28 @@ private:
     template <class View>
     static void* start(converter& self, const void* view) {
         using object_type = typename description<View>::object;
-        handle<object_type>* object = self.heap_.template make<object_type>();
-        self.pending_.add({view, object, fill<View>});
+        if constexpr (is_node<object_type>) {
+            return self.await<View>(view, self.trees_.template start<object_type>(self.heap_));
+        } else {
+            return self.await<View>(view, self.heap_.template make<object_type>());
+        }
+    }
+
+    template <class View>
+    void* await(const void* view, handle<typename description<View>::object>* object) {
+        pending_.add({view, object, fill<View>});
         return object;
+    }
+
+    /// A strict child was made with its owner, and becomes its view's object unless that has one already.
+    template <class From, class Member>
+    void copy_member(const From& from, const Member& to) {
+        if constexpr (requires { Member::_strict; }) {
+            using view = std::remove_cvref_t<decltype(*from)>;
+            void*& object = made_.at(from.get(), detail::id_of(*from));
+            if (!object && detail::id_of(*from) == description<view>::id) object = await<view>(from.get(), trees_.keep(heap_, to.get()));
+        }
+        trees_.fill(from, to, [this](const From& in, auto& out) { this->copy(in, out); });
     }
 
     /// One table for the schema, so that a long chain of types does not nest template instantiations.
@@ -82,7 +124,9 @@ private:
 
     template <class From, class To>
     void copy(const From& from, To& to) {
-        if constexpr (detail::view_type<From>) {
+        if constexpr (is_node<To>) {
+            detail::for_each_member<From, From, To>([&](const char*, auto in, auto out) { this->copy_member(from.*in, to.*out); });
+        } else if constexpr (detail::view_type<From>) {
             detail::for_each_member<From, From, To>(
                 [&](const char*, auto in, auto out) { this->copy(from.*in, to.*out); });
         } else if constexpr (std::is_same_v<From, bigint>) {
@@ -103,19 +147,20 @@ private:
 
     template <class View, bool Nullable, class Object>
     void copy(const ptr<View, Nullable>& from, Object*& to) {
-        if constexpr (std::is_same_v<View, resource>) {
-            if (!from) return;
-            void*& object = made_.at(from.get(), detail::u32{0x10000});  // No struct has this id.
-            if (!object) {
-                Object* made = heap_.template make<Object>();
-                copy(from->path, made->path);
-                copy(from->bytes, made->bytes);
-                object = made;
-            }
-            to = static_cast<Object*>(object);
-        } else {
-            to = object_for(from.get());
+        to = object_for(from.get());
+    }
+
+    template <class Resource>
+    void copy(const file& from, owned::basic_file<Resource>& to) {
+        if (!from) return;
+        void*& shared = made_.at(from.get(), detail::u32{0x10000});  // No struct has this id.
+        if (!shared) {
+            Resource content;
+            copy(from->path, content.path);
+            copy(from->bytes, content.bytes);
+            shared = &(*heap_.template make<owned::basic_file<Resource>>() = std::move(content));
         }
+        to = *static_cast<owned::basic_file<Resource>*>(shared);
     }
 
     template <class From, class To>
@@ -145,6 +190,7 @@ private:
     owned::heap heap_;
     detail::identity_map made_;
     detail::list<job> pending_;
+    typename Schema::trees trees_;
 };
 
 /// The object for a view, given by reference or pointer, together with the heap that owns all that it points at.

@@ -13,6 +13,7 @@
 #include "bigint.hpp"
 #include "curve.hpp"
 #include "detail/list.hpp"
+#include "detail/shared_counter.hpp"
 #include "fixed.hpp"
 #include "text.hpp"
 #include "vectors.hpp"
@@ -63,6 +64,41 @@ struct basic_resource {
 };
 
 using resource = basic_resource<std::uint8_t>;
+
+/// Null, or a resource that all its copies share and that never changes.
+template <class Resource>
+class basic_file {
+public:
+    basic_file() noexcept = default;
+    basic_file(std::nullptr_t) noexcept {}
+    basic_file(Resource content) : shared_(new shared{std::move(content)}) {}
+    basic_file(const basic_file& other) noexcept : shared_(other.shared_) {
+        if (shared_) shared_->owners.add(1);
+    }
+    basic_file& operator=(basic_file other) noexcept {
+        std::swap(shared_, other.shared_);
+        return *this;
+    }
+    ~basic_file() {
+        if (shared_ && !shared_->owners.add(-1)) delete shared_;
+    }
+
+    const Resource* get() const noexcept { return shared_ ? &shared_->content : nullptr; }
+    const Resource& operator*() const noexcept { return shared_->content; }
+    const Resource* operator->() const noexcept { return &shared_->content; }
+    explicit operator bool() const noexcept { return shared_ != nullptr; }
+    bool operator==(const basic_file&) const = default;
+
+private:
+    struct shared {
+        Resource content;
+        detail::shared_counter owners{1};
+    };
+
+    shared* shared_ = nullptr;
+};
+
+using file = basic_file<resource>;
 
 /// Like std::optional, but the value lies on the heap, so a struct can hold an optional of its own type.
 template <class T>

@@ -12,11 +12,17 @@
 namespace polyglot {
 
 /// Every reader, in any language, gives the same reason for the same file.
-enum class reason { io, not_a_package, version, size, checksum, damaged, groups, dependency, schema, patch };
+enum class reason {
+    io, not_a_package, version, size, checksum, damaged, groups, dependency, schema, patch,
+    // Of the model and of saves. `index` stands where other languages have an error of their own.
+    strict, readonly, bad_key, wrong_type, has_parent, cycle, root, depth, broken_link, value, out_of_step, index,
+};
 
 constexpr std::string_view name_of(reason value) noexcept {
     constexpr const char* names[] = {"io",      "not_a_package", "version",    "size",   "checksum",
-                                     "damaged", "groups",        "dependency", "schema", "patch"};
+                                     "damaged", "groups",        "dependency", "schema", "patch",
+                                     "strict", "readonly", "bad_key", "wrong_type", "has_parent", "cycle", "root",
+                                     "depth", "broken_link", "value", "out_of_step", "index"};
     return names[static_cast<int>(value)];
 }
 

@@ -52,9 +52,11 @@ private:
 
     /// Meets the targets of all pointers within a value.
     template <class T>
-    void scan(const T& value) {
+    void scan([[maybe_unused]] const T& value) {
         if constexpr (view_type<view_of<T>>) {
             for_each_member<view_of<T>, T>([&](const char*, auto member) { this->scan(value.*member); });
+        } else if constexpr (requires { typename T::_held; }) {
+            return;  // A node's values hold no pointers.
         } else if constexpr (std::is_pointer_v<T> || requires { value.get(); }) {
             if constexpr (view_type<view_of<std::remove_pointer_t<decltype(address(value))>>>) meet(address(value));
         } else if constexpr (requires { value.has_value(); }) {

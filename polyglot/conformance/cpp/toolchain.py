@@ -41,12 +41,13 @@ def find_toolchain() -> Toolchain:
     return Toolchain((found,), flags)
 
 
-def compile_program(sources: Mapping[str, str], headers: Path, toolchain: Toolchain) -> Path:
+def compile_program(sources: Mapping[str, str], headers: Path | None, toolchain: Toolchain) -> Path:
     """Compiles the `.cpp` files among the sources, given by name, against the headers in a folder.
 
     The program is cached by the content of all these, the compiler and the flags.
     """
-    files = {path.relative_to(headers).as_posix(): path.read_bytes() for path in sorted(headers.rglob("*.hpp"))}
+    found = sorted(headers.rglob("*.hpp")) if headers else []
+    files = {path.relative_to(headers or "").as_posix(): path.read_bytes() for path in found}
     files |= {name: text.encode() for name, text in sources.items()}
     command = [*toolchain.compiler, "-std=c++20", *toolchain.flags]
     command += [*(name for name in sources if name.endswith(".cpp")), "-o", _PROGRAM]

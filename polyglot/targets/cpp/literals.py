@@ -28,6 +28,10 @@ def comment_lines(doc: str) -> list[str]:
     return lines
 
 
+def deprecation(declared: ir.EnumDef | ir.StructDef | ir.Field | ir.Link) -> str:
+    return "[[deprecated]] " if declared.deprecated else ""
+
+
 def byte_lines(data: bytes) -> list[str]:
     """Numbers, since a string literal of this length is too long for MSVC."""
     numbers = list(map(_DECIMAL.__getitem__, data))
@@ -54,7 +58,7 @@ def initializer(names: Names, schema: ir.Schema, field: ir.Field) -> str:
     ):
         value = _constant(names, schema, single, zero)
         return f" = ::polyglot::owned::filled<{owned_type(names, field.type)}>({value})" if is_array else f" = {value}"
-    return "{}" if isinstance(single, ir.ScalarType | ir.EnumType | ir.PointerType | ir.FileType) else ""
+    return "{}" if isinstance(single, ir.ScalarType | ir.EnumType | ir.PointerType) else ""
 
 
 def _constant(names: Names, schema: ir.Schema, type_: ir.Type, value: ir.Constant | None) -> str:

@@ -13,6 +13,7 @@ from polyglot.ir.layout import TAG_SIZE, embedded_structs
 from polyglot.targets.cpp import literals
 from polyglot.targets.cpp.lookups import Lookup, build_lookups
 from polyglot.targets.cpp.names import Names
+from polyglot.targets.cpp.nodes import Node, build_marks, build_nodes
 from polyglot.targets.cpp.types import SCALARS, owned_type, view_type
 from polyglot.targets.rendering import Job
 
@@ -81,6 +82,8 @@ class Header(Struct, frozen=True):
     """Each after those that it holds."""
     lookups: list[Lookup]
     schema_lines: list[str]
+    nodes: dict[str, Node]
+    marks: list[str]
 
 
 def build_header(job: Job) -> Header:
@@ -90,7 +93,7 @@ def build_header(job: Job) -> Header:
     for struct in schema.structs:
         records[struct.name] = builder.record(struct, records[struct.base] if struct.base else None)
     order = TopologicalSorter({struct.name: embedded_structs(struct) for struct in schema.structs}).static_order()
-    namespace = builder.names.namespace
+    namespace, nodes = builder.names.namespace, build_nodes(builder.names, schema)
     return Header(
         namespace=namespace,
         guard=f"POLYGLOT_GENERATED_{namespace.replace('::', '_IN_')}_HPP",
@@ -101,6 +104,8 @@ def build_header(job: Job) -> Header:
         definitions=[records[name] for name in order],
         lookups=list(build_lookups(builder.names, schema)),
         schema_lines=literals.byte_lines(job.encoded_schema),
+        nodes=nodes,
+        marks=build_marks(builder.names, schema) if nodes else [],
     )
 
 
@@ -123,9 +128,8 @@ class _Builder:
             for one in enum.members
         ]
         name, qualified = self.names.types[enum.name], self.names.view(enum.name)
-        return Enum(
-            literals.comment_lines(enum.doc), enum, _attribute(enum), name, qualified, SCALARS[enum.scalar], members
-        )
+        doc, attribute = literals.comment_lines(enum.doc), literals.deprecation(enum)
+        return Enum(doc, enum, attribute, name, qualified, SCALARS[enum.scalar], members)
 
     def record(self, struct: ir.StructDef, base: Record | None) -> Record:
         fields = [self.field(struct, field) for field in struct.fields]
@@ -133,7 +137,7 @@ class _Builder:
         return Record(
             doc=literals.comment_lines(struct.doc),
             declared=struct,
-            attribute=_attribute(struct),
+            attribute=literals.deprecation(struct),
             name=self.names.types[struct.name],
             view=self.names.view(struct.name),
             owned=self.names.owned(struct.name),
@@ -149,17 +153,13 @@ class _Builder:
             doc=literals.comment_lines(field.doc),
             schema_name=field.name,
             name=self.names.fields[struct.name][field.name],
-            attribute=_attribute(field),
+            attribute=literals.deprecation(field),
             view_type=view,
             owned_type=owned,
             initializer=literals.initializer(self.names, self.schema, field),
             offset=field.offset,
             size=size,
         )
-
-
-def _attribute(declared: ir.EnumDef | ir.StructDef | ir.Field) -> str:
-    return "[[deprecated]] " if declared.deprecated else ""
 
 
 def _padded(fields: list[Field], start: int, end: int) -> Iterator[Field | Padding]:

@@ -42,7 +42,8 @@ class Names:
             inherited = self.fields[struct.base] if struct.base else {}
             # Inside a struct its own name means the struct, and would hide a field, even an inherited one.
             taken = [*inherited.values(), *(self.types[heir.name] for heir in schema.family(struct.name))]
-            self.fields[struct.name] = inherited | _claim_all(Scope(taken=taken), struct.fields)
+            forbidden = reserved.NODE_FIELDS if struct.model else reserved.EVERYWHERE
+            self.fields[struct.name] = inherited | _claim_all(Scope(forbidden, taken), struct.fields)
 
         stems = [f"{snake_case(index.struct)}_by_{'_'.join(map(snake_case, index.fields))}" for index in schema.indexes]
         scope = Scope()

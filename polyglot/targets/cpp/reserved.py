@@ -33,6 +33,12 @@ _DIALOG_IDS = frozenset(
 
 EVERYWHERE = _KEYWORDS | _MACROS | _DIALOG_IDS
 
+NODE_FIELDS = EVERYWHERE | _words("""
+    as assign attach_package bind bind_field children_of collection descend describe events flush full_key get key
+    parent path reset root set try_assign try_reset try_set validate
+""")
+"""Also the members that every node has."""
+
 _ROOTS = _words("polyglot std")
 
 TYPES = EVERYWHERE | _ROOTS | _words("converter open open_trusted owned package schema to_object")

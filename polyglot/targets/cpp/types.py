@@ -46,7 +46,7 @@ def owned_type(names: Names, type_: ir.Type) -> str:
         case ir.TextType():
             return "::std::string"
         case ir.FileType():
-            return "::polyglot::owned::resource*"
+            return "::polyglot::owned::file"
         case ir.StructType(name):
             return names.owned(name)
         case ir.PointerType(target):

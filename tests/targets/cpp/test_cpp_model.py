@@ -1,0 +1,69 @@
+"""The model as a C++ program uses it. The assertions are in model_cases.cpp."""
+
+import re
+import struct
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from polyglot.conformance.cpp.player import json_include
+from polyglot.conformance.cpp.toolchain import Toolchain
+from polyglot.diagnostics import InputError
+from polyglot.pipeline.building import build
+from polyglot.runtime.image import seal
+from polyglot.targets.python import load
+from polyglot.targets.rendering import Job
+from tests.support.cpp_programs import SANITIZED, compile_strictly, generated, output_of
+from tests.support.model_cases import arena_job, arena_package
+from tests.support.places import GAME, ROOT
+
+CLANG = pytest.param(replace(SANITIZED, compiler=("clang++-22",)), id="clang", marks=pytest.mark.platforms)
+
+
+@pytest.fixture(scope="module")
+def headers(tmp_path_factory):
+    folder = generated(arena_job(), tmp_path_factory.mktemp("arena"))
+    (folder / "main.pkg").write_bytes(arena_package())
+    return folder
+
+
+@pytest.fixture(scope="module", params=[pytest.param(SANITIZED, id="gcc"), CLANG])
+def program(headers, request):
+    source = (Path(__file__).parent / "model_cases.cpp").read_text()
+    return compile_strictly({"main.cpp": source}, headers, request.param)
+
+
+@pytest.mark.parametrize(
+    "case", ["members", "listeners", "guards", "hooks", "ownership", "allocations", "reflection", "graphs"]
+)
+def test_case(program, headers, case):
+    assert output_of(program, case, headers / "main.pkg") == ""
+
+
+@pytest.mark.parametrize(("pet", "verdict"), [(None, "ok"), ("knight", "cycle")])
+def test_views_that_form_no_tree_do_not_convert(program, tmp_path, pet, verdict):
+    forged, bindings = bytearray(arena_package()), load(arena_job())
+    if pet:
+        offset = arena_job().schema.field("Unit", "Pet").offset
+        at = bindings.open(arena_package()).find(bindings.UnitView, pet)._at + offset
+        struct.pack_into("<i", forged, at, -offset - 1)
+        seal(forged)
+    (tmp_path / "forged.pkg").write_bytes(forged)
+    assert output_of(program, "verdict", tmp_path / "forged.pkg") == verdict
+
+
+def test_a_deprecated_member_warns(headers):
+    source = '#include "arena.hpp"\nint fame(arena::owned::hero& hero) { return hero.fame; }'
+    with pytest.raises(InputError) as refused:
+        compile_strictly({"main.cpp": source}, headers, Toolchain(("g++",), ("-fsyntax-only",)))
+    [error] = {note.message for note in refused.value.diagnostics[0].notes if "error:" in note.message}
+    assert "fame" in error and "deprecated" in error
+
+
+def test_the_manuals_sample_prints_what_it_says(tmp_path):
+    page = (ROOT / "docs/cpp-model.md").read_text("utf-8")
+    source, printed = re.search(r"```cpp\n(.*?)```\s*```text\n(.*?)```", page, re.DOTALL).groups()
+    generated(Job(name="Game", schema=build(GAME, tmp_path).schema), tmp_path)
+    toolchain = Toolchain(("g++",), ("-isystem", str(json_include())))
+    assert output_of(compile_strictly({"main.cpp": source}, tmp_path, toolchain)) == printed
