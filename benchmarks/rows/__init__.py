@@ -1,9 +1,34 @@
 """The registry. To add rows, write a module here with a list `ROWS`, and name it below."""
 
-from benchmarks.rows import building, conforming, cpp, csharp, generating, model_python, python, size, small
+from benchmarks.rows import (
+    building,
+    conforming,
+    cpp,
+    csharp,
+    generating,
+    live,
+    model_cpp,
+    model_python,
+    python,
+    size,
+    small,
+    updating,
+)
 
 ROWS = [
     row
-    for module in (cpp, csharp, python, building, size, generating, conforming, model_python, small)
+    for module in (
+        cpp,
+        csharp,
+        python,
+        building,
+        size,
+        generating,
+        conforming,
+        model_cpp,
+        model_python,
+        small,
+        updating,
+    )
     for row in module.ROWS
 ]
