@@ -18,7 +18,7 @@ from polyglot.pipeline.building import build
 from polyglot.runtime.container import HEADER
 from polyglot.runtime.errors import PackageError
 from polyglot.runtime.image import KnownSchema, directory_position, read_image, seal
-from polyglot.runtime.opening import open_stored
+from polyglot.runtime.opening import open_image, open_stored
 from polyglot.targets.rendering import Job
 from tests.support.cpp_programs import SANITIZED, generated
 from tests.support.places import EVERY_TYPE
@@ -63,9 +63,10 @@ def forgery(package, image, random):
 def python_verdict(data, known):
     try:
         image = open_stored(data, known=known, groups=())
+        open_image(data, schema=known.schema, encoded_schema=known.encoded, trusted=True)
     except PackageError as error:
         return str(error.reason)
-    return "ok" if image.encoded_schema == known.encoded else "schema"
+    return "ok" if image.encoded_schema == known.encoded else "converted"
 
 
 def test_forged_packages_get_python_s_verdict_and_those_that_open_can_be_read(witness, every_type, tmp_path):
@@ -77,11 +78,12 @@ def test_forged_packages_get_python_s_verdict_and_those_that_open_can_be_read(wi
         load = Load(tmp_path / f"{number % 2}.pkg")  # The driver still maps the one before.
         load.package.write_bytes(data)
         reason, message = witness.verdict(load)
-        assert reason == python_verdict(data, known), f"byte {at} set to {data[at]}: {message}"
-        verdicts[reason] += 1
+        expected = python_verdict(data, known)
+        assert reason == expected.replace("converted", "ok"), f"byte {at} set to {data[at]}: {message}"
+        verdicts[expected] += 1
         if reason == "ok":
             assert len(list(witness.read(load, Form.OBJECT))) == len(list(witness.read(load, Form.VIEW)))
-    assert min(verdicts["ok"], verdicts["damaged"], verdicts["schema"]) > FORGERIES // 50
+    assert min(verdicts["ok"], verdicts["damaged"], verdicts["converted"]) > FORGERIES // 50
 
 
 def test_a_crash_names_the_object_or_question_and_the_witness_goes_on(tmp_path):

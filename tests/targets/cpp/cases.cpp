@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cases.hpp"
+#include "polyglot/stored.hpp"
 
 #define CHECK(...) ((__VA_ARGS__) ? void() : (std::printf("line %d: %s\n", __LINE__, #__VA_ARGS__), std::exit(1)))
 
@@ -51,6 +52,26 @@ void sources() {
     const cases::shape* first = copied->find<cases::shape>("a");
     const cases::package kept = std::move(*copied);
     CHECK(first->id == "first" && kept.path_of(first) == "a");
+}
+
+/// Beside the package lie two patches, which set the rank of `a` to 1 and then to 2.
+void updates() {
+    const std::vector<std::string> patches{std::string(file) + ".1", std::string(file) + ".2"};
+    const auto rank = [](const auto& package) { return package->template find<cases::shape>("a")->rank; };
+    CHECK(rank(cases::open(file, {.patches = {patches[0]}})) == 1);
+    CHECK(rank(cases::open_trusted(contents(), {.patches = patches})) == 2);
+    CHECK(cases::open(file, {.patches = {patches[1].c_str()}}).error().reason == reason::patch);
+    CHECK(cases::open(file, {.dependencies = {file, "no/such.pkg"}}).error().reason == reason::io);
+
+    auto stored = polyglot::stored_package::open(file);
+    const auto before = cases::open(*stored, {.dependencies = {*stored}});
+    CHECK(before->bytes().data() == stored->bytes().data() && before->checksum() == stored->checksum());
+    CHECK(stored->patched(patches[1]).error().reason == reason::patch);
+    for (const std::string& patch : patches) stored = stored->patched(patch);
+    const auto after = cases::open(*stored);
+    CHECK(rank(cases::open(stored->bytes())) == 2);
+    stored = polyglot::stored_package::open(patches[0]);
+    CHECK(stored.error().reason == reason::not_a_package && rank(before) == -1 && rank(after) == 2);
 }
 
 void refusals() {
@@ -228,6 +249,7 @@ int main(int, char** arguments) {
         {"sources", sources}, {"refusals", refusals},     {"views", views},       {"lookups", lookups},
         {"objects", objects}, {"defaults", defaults},     {"visiting", visiting}, {"threads", threads},
         {"chain", chain},     {"fixed_text", fixed_text}, {"utf8", utf8},         {"verdict", verdict},
+        {"updates", updates},
     };
     file = arguments[2];
     all.at(arguments[1])();

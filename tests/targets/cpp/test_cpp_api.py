@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from polyglot.packing.patches import patch
 from polyglot.pipeline.building import build
 from polyglot.runtime.columns import Dataset, Lists, Numbers, Objects, PathRun, Records
 from polyglot.runtime.image import read_image, seal
@@ -56,6 +57,17 @@ def program(request, built, tmp_path_factory):
 )
 def test_case(program, built, case):
     assert output_of(program, case, built.files["main"]) == ""
+
+
+def test_patches_and_stored_packages(program, built, tmp_path):
+    file, old = built.files["main"], built.packages["main"]
+    for rank in (1, 2):
+        objects = OBJECTS | {"a": ("Shape", OBJECTS["a"][1] | {"Rank": rank})}
+        write_project(tmp_path, (HERE / "cases.typedef").read_text(), objects, files={"data/res/image.bin": b"abc"})
+        new = build(tmp_path).packages["main"]
+        patch(old, new, f"{file}.{rank}")
+        old = new
+    assert output_of(program, "updates", file) == ""
 
 
 def test_a_ring_of_a_million_pointers_is_walked_converted_and_freed(program, built, tmp_path):
