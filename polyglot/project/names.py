@@ -5,6 +5,11 @@ import re
 _DEVICE = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]", re.IGNORECASE)
 
 
+def is_device(name: str) -> bool:
+    """Whether Windows keeps a file name for a device."""
+    return bool(_DEVICE.fullmatch(name.partition(".")[0]))
+
+
 def project_name_fault(name: str) -> str | None:
     if len(name) <= 100 and re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*(?:\.[A-Za-z][A-Za-z0-9_]*)*", name):
         return None
@@ -13,7 +18,7 @@ def project_name_fault(name: str) -> str | None:
 
 def file_name_fault(name: str, kind: str = "package") -> str | None:
     """For a package or a target. A dot is left for the group in `NAME.server.pkg`."""
-    if re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,99}", name) and not _DEVICE.fullmatch(name):
+    if re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,99}", name) and not is_device(name):
         return None
     return f"'{name}' cannot name a {kind}: it must be a file name on every system, of letters, digits, '_' and '-'"
 

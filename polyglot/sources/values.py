@@ -89,7 +89,7 @@ class Converter:
         if not isinstance(value, dict):
             raise mismatch(f"an object with the fields of {struct}", value)
         given: dict[str, Any] = {}
-        for field, key, item in self._given(struct, value, at, faults):
+        for field, key, item in self.given(struct, value, at, faults):
             if field.name in given:
                 faults.append(Fault((*at, *key), f"the field '{field.name}' is given twice"))
             elif field.no_in:
@@ -108,7 +108,7 @@ class Converter:
         whole = integer_in(text)
         return self._typed(type_, text if whole is None else whole, (), [])
 
-    def _given(
+    def given(
         self, struct: str, members: dict[str, Any], at: FieldPath, faults: list[Fault], within: FieldPath = ()
     ) -> Iterator[tuple[ir.Field, FieldPath, Loose]]:
         """Each member that is a field, with the steps to its key."""
@@ -117,7 +117,7 @@ class Converter:
         for key, item in members.items():
             field, steps = names.find(key), (*within, Written(key))
             if key == "parent" and base and isinstance(item, dict) and self._means_base(base, field, item):
-                yield from self._given(base, item, at, faults, steps)
+                yield from self.given(base, item, at, faults, steps)
             elif field is not None:
                 yield field, steps, item
             elif not is_passed_over(key) and not self._is_left_by_putki(struct, key, item):

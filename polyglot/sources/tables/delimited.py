@@ -14,14 +14,17 @@ lazy from _csv import Reader
 from msgspec import Struct
 
 from polyglot.diagnostics import Location, fail
+from polyglot.runtime.columns import Items
 from polyglot.sources.locating import not_utf8
 from polyglot.sources.tables.bare import bare_columns
-from polyglot.sources.tables.grid import MAX_CELLS, TOP_ROWS, Grid, HeaderFinder, columns_of
+from polyglot.sources.tables.grid import MAX_CELLS, TOP_ROWS, Dialect, Grid, HeaderFinder, columns_of
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _HOW_TO_SAVE = 'in Excel, save it as "CSV UTF-8"; in LibreOffice, choose the character set "Unicode (UTF-8)"'
 _SAMPLE_SIZE = 2**18
+_FORMULA = re.compile(r"'*[=+@-]")
+_HAS_GUARD = re.compile(r"'[=+@-]")
 
 
 def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
@@ -49,6 +52,15 @@ def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
             source.fail_at_broken_quote()
     # Google Sheets writes TSV with no quoting, so there a cell may start with a quote that is just text.
     return _Source(file, text, source.separator, source.padded, quoted=False).grid()
+
+
+def guarded(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula. Reading takes it off again."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
 def decoded(data: bytes, file: str, advice: str) -> str:
@@ -83,7 +95,13 @@ class _Source(Struct, frozen=True, dict=True):
         is_large = len(self.text) > _SAMPLE_SIZE and not self.padded
         columns = bare_columns(self.text, self.separator, MAX_CELLS) if is_large else None
         columns = columns or columns_of(self._rows(self._stream()), self.file)
-        return Grid(self.file, columns, self._locate, None, self.separator)
+        if _HAS_GUARD.search(self.text):
+            columns = [Items(list(map(_unguarded, column.distinct)), column.codes) for column in columns]
+        return Grid(self.file, columns, self._locate, None, self.separator, self._dialect)
+
+    @property
+    def _dialect(self) -> Dialect:
+        return Dialect(self.separator, self.padded, self.quoted)
 
     def fail_at_broken_quote(self) -> None:
         line = self._first_lines[-1]
@@ -116,11 +134,8 @@ class _Source(Struct, frozen=True, dict=True):
     def _locate(self, row: int, column: int) -> tuple[Location, str]:
         first, end = self._first_lines[row : row + 2]
         record = "".join(self._lines[first:end]).rstrip("\r\n")
-        separator = re.escape(self.separator)
-        quoted = rf'{" *" * self.padded}"(?:[^"]|"")*+"|' if self.quoted else ""
-        cells = re.finditer(rf"({quoted}[^{separator}]*)(?:{separator}|\Z)", record)
-        cell = next(islice(cells, column, None), None)
-        start, stop = cell.span(1) if cell else (len(record), len(record))
+        spans = self._dialect.spans(record)
+        start, stop = spans[column] if column < len(spans) else (len(record), len(record))
         length = max(1, stop - start)
         while first + 1 < end and start >= len(self._lines[first]):
             start -= len(self._lines[first])

@@ -1,5 +1,6 @@
 """A sheet or a delimited file as columns of cells, before any schema gives them a meaning."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import batched, count, zip_longest
@@ -40,6 +41,25 @@ type HeaderFinder = Callable[[Sequence[Sequence[Cell]]], tuple[int, float]]
 """Given the first rows, gives the likeliest header's position and a score that is higher for a likelier one."""
 
 
+class Dialect(Struct, frozen=True):
+    """How a delimited file writes its cells."""
+
+    separator: str
+    padded: bool
+    quoted: bool
+
+    def spans(self, text: str, start: int = 0) -> list[tuple[int, int]]:
+        """Of each cell in the row that begins at `start`, quotes included."""
+        separator = re.escape(self.separator)
+        quoted = rf'{" *" * self.padded}"(?:[^"]|"")*+"|' if self.quoted else ""
+        spans = []
+        for cell in re.compile(rf"({quoted}[^{separator}\r\n]*)({separator})?").finditer(text, start):
+            spans.append(cell.span(1))
+            if not cell[2]:
+                break
+        return spans
+
+
 class Grid(Struct, frozen=True, eq=False):
     """Rows and columns count from 0, from the top left of the file. In each column, code 0 is the empty cell."""
 
@@ -49,6 +69,8 @@ class Grid(Struct, frozen=True, eq=False):
     """The place of the cell at a row and a column, and the line of text that it is on, if any. It can be pickled."""
     sheet: str | None = None
     separator: str | None = None
+    dialect: Dialect | None = None
+    """For a delimited file."""
 
     @property
     def height(self) -> int:

@@ -46,6 +46,10 @@ class GridOrigin(Struct, frozen=True):
 
 def read_table(converter: Converter, table: Table, report: Report, *, allow_stale: bool = False) -> list[Batch]:
     """A batch for each struct that the table has rows of."""
+    return open_sheet(converter, table, report, allow_stale=allow_stale).batches()
+
+
+def open_sheet(converter: Converter, table: Table, report: Report, *, allow_stale: bool = False) -> Sheet:
     rules = TableRules(converter, table, table.file.stem)
     family = converter.schema.family(rules.struct) if table.type_column else [converter.schema.struct[rules.struct]]
 
@@ -66,7 +70,7 @@ def read_table(converter: Converter, table: Table, report: Report, *, allow_stal
         _fail_without_header(converter, grid, rules.struct)
     if grid.sheet is not None:
         rules = TableRules(converter, table, grid.sheet)
-    return _Sheet(converter, table, rules, grid, header, report).batches([one.name for one in family], allow_stale)
+    return Sheet(converter, table, rules, grid, header, report, [one.name for one in family], allow_stale)
 
 
 def _grid(converter: Converter, table: Table, find_header: HeaderFinder) -> Grid:
@@ -105,38 +109,50 @@ def _fail_without_header(converter: Converter, grid: Grid, struct: str) -> None:
     fail(f"no row names a field of {struct} ({wanted}), so the table has no header{hint}", grid.locate(*filled[0])[0])
 
 
-class _Sheet:
+class Sheet:
+    """A grid, with what its columns mean and which of its rows are objects."""
+
     def __init__(
-        self, converter: Converter, table: Table, rules: TableRules, grid: Grid, header: int, report: Report
+        self,
+        converter: Converter,
+        table: Table,
+        rules: TableRules,
+        grid: Grid,
+        header: int,
+        report: Report,
+        family: Sequence[str],
+        allow_stale: bool,
     ) -> None:
         self._converter = converter
         self._table = table
         self._rules = rules
-        self._header = header
+        self.header = header
         self._report = report
         self._names = header_names(grid.row(header), table.columns)
         dates = {fold(name) for name in table.dates}
-        self._grid = grid.with_dates_as_text([at for at, name in enumerate(self._names) if fold(name) in dates])
-
-    def batches(self, family: Sequence[str], allow_stale: bool) -> list[Batch]:
-        grid, type_column = self._grid, self._type_column()
-        roots = self._match_headers(family, allow_stale)
+        self.grid = grid.with_dates_as_text([at for at, name in enumerate(self._names) if fold(name) in dates])
+        self.type_column = type_column = self._type_column()
+        self.roots = roots = self._match_headers(family, allow_stale)
+        grid = self.grid
         leaves = [leaf for root in roots.values() for leaf in root.leaves()]
-        matched = {leaf.column for leaf in leaves if leaf.column is not None}
-        read = sorted(matched if type_column is None else {*matched, type_column})
+        self._matched = matched = {leaf.column for leaf in leaves if leaf.column is not None}
+        self._read = read = sorted(matched if type_column is None else {*matched, type_column})
         first = next(column for column, name in enumerate(self._names) if name)
         text_first = first not in read or any(self._takes_hash(leaf.type) for leaf in leaves if leaf.column == first)
-        rows = data_rows(grid, self._header, self._names, read, self._report, text_first=text_first)
+        self.rows = rows = data_rows(grid, self.header, self._names, read, self._report, text_first=text_first)
         numbers = {leaf.column for leaf in leaves if leaf.column is not None and is_number(without_optional(leaf.type))}
         numerals = Numerals(grid.separator, lambda: (cells_at(grid.columns[one], rows).distinct for one in numbers))
-        reader = CellReader(self._converter, numerals, from_text=grid.sheet is None)
-        columns = {self._names[column]: column for column in read}
+        self.reader = CellReader(self._converter, numerals, from_text=grid.sheet is None)
+
+    def batches(self) -> list[Batch]:
+        grid, rows, roots, type_column = self.grid, self.rows, self.roots, self.type_column
+        columns = {self._names[column]: column for column in self._read}
         batches = []
         for struct, positions in self._subtypes(type_column, rows).items():
             own = rows[positions]
-            filler = Filler(self._converter, reader, grid, own)
+            filler = Filler(self._converter, self.reader, grid, own)
             records = filler.records(struct, roots[struct])
-            for column in sorted(matched - {*roots[struct].columns(), type_column}):
+            for column in sorted(self._matched - {*roots[struct].columns(), type_column}):
                 name = self._names[column]
                 fault = Fault((Written(name),), f"'{name}' is no field of {struct}, so this cell must be empty", True)
                 for row in own[grid.filled(column, own)].tolist():
@@ -153,9 +169,9 @@ class _Sheet:
         found = [column for column, name in enumerate(self._names) if self._rules.is_type_column(name)]
         if not found:
             message = f"no column is named '{self._table.type_column}', the table's type_column"
-            fail(message + suggest(self._table.type_column, self._names), self._grid.locate(self._header, 0)[0])
+            fail(message + suggest(self._table.type_column, self._names), self.grid.locate(self.header, 0)[0])
         for column in found[1:]:
-            self._grid.error(self._report, "an earlier column already gives the type", self._header, column)
+            self.grid.error(self._report, "an earlier column already gives the type", self.header, column)
         return found[0]
 
     def _match_headers(self, family: Sequence[str], allow_stale: bool) -> dict[str, Slot]:
@@ -172,14 +188,14 @@ class _Sheet:
                     errors.append(error)
             wrong = [error for error in errors if not isinstance(error, UnknownColumnError)]
             if wrong:
-                self._report.error(f"column '{name}': {wrong[0]}", *self._grid.locate(self._header, column))
+                self._report.error(f"column '{name}': {wrong[0]}", *self.grid.locate(self.header, column))
             elif len(errors) == len(roots) and not self._rules.is_type_column(name):
                 advice = "" if "did you mean" in str(errors[0]) else "; to pass it over, list it under ignore"
                 tell = self._report.warning if allow_stale else self._report.error
-                tell(f"column '{name}': {errors[0]}{advice}", *self._grid.locate(self._header, column))
+                tell(f"column '{name}': {errors[0]}{advice}", *self.grid.locate(self.header, column))
         for position, column in sorted({gap for root in roots.values() for gap in root.cut_at_gaps()}):
             message = f"column '{self._names[column]}': no column gives position {position}; they count from 0"
-            self._grid.error(self._report, message, self._header, column)
+            self.grid.error(self._report, message, self.header, column)
         return roots
 
     def _takes_hash(self, type_: ir.Type) -> bool:
@@ -193,7 +209,7 @@ class _Sheet:
         """The positions in `rows` of each struct."""
         if column is None:
             return {self._rules.struct: np.arange(len(rows))} if len(rows) else {}
-        cells = cells_at(self._grid.columns[column], rows)
+        cells = cells_at(self.grid.columns[column], rows)
         codes: dict[str, list[int]] = {}
         problems = {}
         for code, cell in enumerate(cells.distinct):
@@ -202,5 +218,5 @@ class _Sheet:
             except BadValueError as error:
                 problems[code] = f"{self._names[column]}: {error}"
         for position in np.flatnonzero(np.isin(cells.codes, list(problems))):
-            self._grid.error(self._report, problems[cells.codes[position]], int(rows[position]), column)
+            self.grid.error(self._report, problems[cells.codes[position]], int(rows[position]), column)
         return {struct: np.flatnonzero(np.isin(cells.codes, own)) for struct, own in codes.items()}
