@@ -7,6 +7,9 @@ namespace Polyglot.Runtime.Internal
     /// <remarks>It recurses as deep as the reader's types and the output's pools are nested.</remarks>
     internal sealed unsafe class ColumnConverter
     {
+        /// <summary>With fewer rows in a block, choosing how to convert each field would cost too much.</summary>
+        private const int LeastBlock = 256;
+
         private static readonly byte[] JsonNull = { (byte)'n', (byte)'u', (byte)'l', (byte)'l' };
 
         private readonly Input _input;
@@ -29,7 +32,7 @@ namespace Polyglot.Runtime.Internal
         {
             FieldInfo[] matches = _input.Matching.Fields(old, type);
             var outer = _place;
-            int step = from.IsEven && to.IsEven ? Math.Max(64, Checker.RowsInBlock(type.Size)) : from.Count;
+            int step = from.IsEven && to.IsEven ? Math.Max(LeastBlock, Checker.RowsInBlock(type.Size)) : from.Count;
             for (int first = 0; first < from.Count; first += step)
             {
                 int count = Math.Min(step, from.Count - first);

@@ -14,6 +14,7 @@ namespace Polyglot.Runtime.Internal
         [MethodImpl(Checker.Hot)]
         public static bool TryConvert(TypeInfo old, TypeInfo type, Rows from, Rows to)
         {
+            if (old.IsInteger && type.IsInteger) return TryResize(old, type, from, to);
             for (int i = 0; i < from.Count; i++)
             {
                 if (old.IsFloat && type.IsFloat)
@@ -51,10 +52,34 @@ namespace Polyglot.Runtime.Internal
         public static bool TryLoad(TypeInfo type, nint at, out ulong bits, out bool isNegative)
         {
             if (!type.IsInteger) return TryLoadOther(type, at, out bits, out isNegative);
-            ulong sign = type.Code <= Code.I64 ? 1UL << 8 * type.Size - 1 : 0;
+            ulong sign = Indexing.SignOf(type);
             bits = (Raw.Bits(at, type.Size) ^ sign) - sign;
             isNegative = sign != 0 && (long)bits < 0;
             return true;
+        }
+
+        /// <summary>From one integer type to another, which is the commonest change.</summary>
+        [MethodImpl(Checker.Hot)]
+        private static bool TryResize(TypeInfo old, TypeInfo type, Rows from, Rows to)
+        {
+            (int oldSize, int size, ulong sign) = (old.Size, type.Size, Indexing.SignOf(old));
+            // Every bit in which some number differs from its sign tells how wide they are.
+            ulong width = 0, anyNegative = 0, signed = sign == 0 ? 0 : ulong.MaxValue;
+            for (int i = 0; i < from.Count; i++)
+            {
+                ulong bits = (Raw.Bits(from[i], oldSize) ^ sign) - sign;
+                ulong ifNegative = (ulong)((long)bits >> 63) & signed;
+                width |= bits ^ ifNegative;
+                anyNegative |= ifNegative;
+                Store(to[i], size, bits);
+            }
+            return Fits(type, width ^ anyNegative, anyNegative != 0);
+        }
+
+        private static bool Fits(TypeInfo integer, ulong bits, bool isNegative)
+        {
+            ulong most = ulong.MaxValue >> 64 - 8 * integer.Size;
+            return integer.Code > Code.I64 ? !isNegative && bits <= most : (isNegative ? ~bits : bits) <= most >> 1;
         }
 
         private static bool TryLoadOther(TypeInfo type, nint at, out ulong bits, out bool isNegative)
@@ -95,9 +120,7 @@ namespace Polyglot.Runtime.Internal
             if (type.IsInteger)
             {
                 Store(at, type.Size, bits);
-                ulong most = ulong.MaxValue >> 64 - 8 * type.Size;
-                if (type.Code > Code.I64) return !isNegative && bits <= most;
-                return (isNegative ? ~bits : bits) <= most >> 1;
+                return Fits(type, bits, isNegative);
             }
             if (type.Code == Code.Fixed)
             {

@@ -36,6 +36,8 @@ SHAPES = ["u16?", "u16[]", "u16[2]", "u16[][2]", "u16[2][]", "u16[2]?", "u16[]?"
 EXTREMES = [0, -1, 127, 128, -128, -129, 2**24, 2**24 + 1, 2**53 + 1, 9223372036854, 9223372036855, 2**63, -(2**63)]
 VALUES = [
     *(("i64" if number < 0 else "u64", [number]) for number in [*EXTREMES, 2**64 - 1]),
+    ("i16", [127, -128]),
+    ("i16", [128, -1]),
     *(("bigint", [str(number)]) for number in [0, -129, 128, 2**63, -(2**63), -(2**63) - 1, 2**64 - 1, 2**64]),
     *(("f64", [number]) for number in [-0.0, 0.5, 2.0**63, 2.0**64, -(2.0**63), 1e300, "inf", "nan"]),
     *(("fixed", [number]) for number in ["-128", "0.5"]),
@@ -171,6 +173,16 @@ def test_a_damaged_patch_with_a_right_checksum(readers, tmp_path):
         readers.agree(old, [resealed(patch, at, bytes([patch[at] ^ 1 << at % 8]))])[0] for at in range(16, len(patch))
     ]
     assert reasons.count("patch") > 0.9 * len(reasons)
+
+
+def test_a_package_with_very_many_names(readers):
+    members = [ir.Member(name=f"M{number}", value=number, aliases=("A",)) for number in range(20_000)]
+    enum = ir.EnumDef(name="Many", scalar=ir.Scalar.U16, members=tuple(members))
+    field = ir.Field(name="X", type=ir.EnumType("Many"))
+    structs = [ir.StructDef(name=f"S{number}", aliases=("Keyless",), fields=(field,)) for number in range(1000)]
+    schema = ir.lay_out([enum], structs, ())
+    objects = [Objects(one.name, Records(1, {"X": Numbers(np.array([7]))}), [[one.name]]) for one in schema.structs]
+    assert readers.agree(write_package(schema, Dataset(objects)))[0] == "ok"
 
 
 def test_linking(readers, tmp_path):
