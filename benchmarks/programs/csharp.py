@@ -16,21 +16,23 @@ from benchmarks.timing import OURS, Sample, parse_samples
 from benchmarks.workload import Workload
 from polyglot.conformance.csharp.toolchain import Profile, compile_csharp, find_mono, find_sdk, run_command
 
-_HARNESS = TEMPLATES / "csharp/Harness.cs"
+HARNESS = TEMPLATES / "csharp/Harness.cs"
 _CULTURAL = re.compile(r"(obj_\.\w+)\.CompareTo\(key\)")
 _ORDINAL = r"string.CompareOrdinal(\1, key)"
-_TIERED = {"DOTNET_TC_CallCountingDelayMs": "0"}
+TIERED = {"DOTNET_TC_CallCountingDelayMs": "0"}
 """The default JIT, but counting calls from the start, so that a short warm-up is enough."""
 _UNTIERED = {"DOTNET_TieredCompilation": "0"}
 """One long loop is called too seldom to reach the last tier, so each side also gets a run without tiers."""
 
 
-def run_csharp(workload: Workload, profile: Profile, operation: str, peers: list[str]) -> list[Sample]:
-    """A program for .NET Standard runs on Mono."""
+def run_csharp(
+    workload: Workload, profile: Profile, operation: str, peers: list[str], source: Path | None = None
+) -> list[Sample]:
+    """A program for .NET Standard runs on Mono. `source` takes the place of the workload's package."""
     program = _program(workload, profile)
     command = run_command(program) if profile is Profile.NET else [str(find_mono() / "bin/mono"), str(program)]
-    modes = [_TIERED, _UNTIERED] if profile is Profile.NET and operation != "objects" else [_TIERED]
-    inputs = (workload.package, peer_data(workload), str(workload.settings.seconds / len(modes)))
+    modes = [TIERED, _UNTIERED] if profile is Profile.NET and operation != "objects" else [TIERED]
+    inputs = (source or workload.package, peer_data(workload), str(workload.settings.seconds / len(modes)))
     runs = [
         parse_samples(run([*command, *inputs, operation, OURS, *peers], environment=find_sdk().environment | mode))
         for mode in modes
@@ -65,7 +67,7 @@ def _peers(workload: Workload, profile: Profile) -> Path:
     def make(folder: Path) -> None:
         for name, text in texts.items():
             (folder / name).write_text(text)
-        sources = [_HARNESS, *folder.glob("*.cs"), *tools.flatbuffers_cs_sources()]
+        sources = [HARNESS, *folder.glob("*.cs"), *tools.flatbuffers_cs_sources()]
         options, libraries = [tools.FLATBUFFERS_CS_SWITCHES], []
         if profile is Profile.NET:
             generator = find_sdk().references.parents[1] / "analyzers/dotnet/cs/System.Text.Json.SourceGeneration.dll"
@@ -74,4 +76,4 @@ def _peers(workload: Workload, profile: Profile) -> Path:
             libraries.append(Path(shutil.copy(tools.protobuf_cs_library(), folder)))
         compile_csharp(sources, folder / "Peers.dll", profile=profile, references=libraries, options=options)
 
-    return cached(f"cs-peers/{workload.name}/{profile}", [*texts.values(), _HARNESS, str(code)], make)
+    return cached(f"cs-peers/{workload.name}/{profile}", [*texts.values(), HARNESS, str(code)], make)

@@ -5,6 +5,9 @@ from functools import partial
 from benchmarks.programs.csharp import run_csharp
 from benchmarks.results import Result, result_of
 from benchmarks.rows.row import DATA, Row
+from benchmarks.rows.updating import update_rows
+from benchmarks.timing import Sample
+from benchmarks.updates import update_inputs
 from benchmarks.workload import Workload
 from polyglot.conformance.csharp.toolchain import Profile
 
@@ -22,10 +25,15 @@ def _objects(profile: Profile, workload: Workload) -> Result:
     return result_of(workload.name, run_csharp(workload, profile, "objects", ["FlatBuffers", *others]))
 
 
+def _updates(workload: Workload, operation: str) -> list[Sample]:
+    return run_csharp(workload, Profile.NET, operation, ["protobuf", "copy"], update_inputs(workload))
+
+
 ROWS = [
     Row("cs.read", "read every field", 8, DATA, partial(_in_place, "read", Profile.NET)),
     Row("cs.find", "look up by string key", 5, DATA, partial(_in_place, "find", Profile.NET)),
     Row("cs.objects", "bytes to classes", 2, DATA, partial(_objects, Profile.NET)),
+    *update_rows("cs", _updates, 2),
     Row("mono.read", "read every field", None, DATA, partial(_in_place, "read", Profile.STANDARD)),
     Row("mono.find", "look up by string key", None, DATA, partial(_in_place, "find", Profile.STANDARD)),
     Row("mono.objects", "bytes to classes", None, DATA, partial(_objects, Profile.STANDARD)),
