@@ -36,6 +36,10 @@ def capnproto() -> Path:
     return provision("capnproto", f"capnproto={CAPNPROTO}")
 
 
+def boost() -> Path:
+    return provision("boost-headers", "libboost-headers")
+
+
 def protoc(version: str = PROTOC) -> Path:
     return provision("protobuf", f"libprotobuf={version}") / "bin/protoc"
 
