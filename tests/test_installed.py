@@ -184,6 +184,7 @@ def test_the_github_action(wheel, repository):
     values = {f"inputs.{name}": value for name, value in given.items()} | {"steps.python.outputs.python-path": "python"}
     step = action["runs"]["steps"][-1]
     env = wheel | {name: values[expression.strip("${} ")] for name, expression in step["env"].items()}
+    env["CONFORM"] = "false"  # The same command is run above.
     play = partial(run, "bash", "-eo", "pipefail", "-c", step["run"], cwd=repository, env=env)
     play()
     assert (repository / "build/packages/main.pkg").read_bytes() == (repository / "released/main.pkg").read_bytes()

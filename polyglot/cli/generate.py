@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=options.comma_list,
         help=f"any of {', '.join(TARGETS)} and the project's own (default: {','.join(LANGUAGES)})",
     )
+    parser.add_argument("--unity", action="store_true", help="write a Unity package; the same as --lang unity")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the output is stale")
     parser.add_argument("--no-runtime", action="store_true", help="leave the C++ and C# runtimes out")
     options.add_groups(parser)
@@ -28,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project = load_project(arguments.project)
-    languages = arguments.lang or LANGUAGES
+    languages = [*(arguments.lang or ()), *["unity"] * arguments.unity] or LANGUAGES
     for name in languages:
         if fault := target_fault(project, name):
             arguments.usage_error(fault)

@@ -18,11 +18,13 @@ from polyglot.project.settings import Project
 from polyglot.resources import bundled
 from polyglot.sources.parallel import map_jobs, no_progress
 from polyglot.targets.rendering import Job
+lazy from polyglot.pipeline.plugins import classes_name
+lazy from polyglot.pipeline.steps.classes import class_sources
 lazy from polyglot.targets import templated
 
 LANGUAGES = ("python", "cpp", "csharp")
 """What is generated unless the caller chooses."""
-TARGETS = (*LANGUAGES, "ir", "jsonschema", "markdown")
+TARGETS = (*LANGUAGES, "unity", "ir", "jsonschema", "markdown", "steps")
 """A project may have more."""
 MANIFEST = ".polyglot-files"
 """In each target's folder, lists what we wrote there, so that only our own stale files are ever removed."""
@@ -111,6 +113,8 @@ def render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:
     """The files of one of `TARGETS`."""
     if target == "markdown":
         return templated.generate(job, bundled("templates") / target)
+    if target == "steps":
+        return class_sources(classes_name(job.name), whole)
     if target == "jsonschema":
         # It describes object files, which hold every field.
         job = msgspec.structs.replace(job, schema=whole)

@@ -31,21 +31,8 @@ AWKWARD = "\n".join(
         *(f"Sub{number} : Root\n{{\n}}" for number in range(3)),
     ]
 )
-UNITY = """
-#pragma warning disable 1591
-namespace UnityEngine
-{
-    public struct Vector2 { public float x, y; public Vector2(float x, float y) => this = default; }
-    public struct Vector3 { public float x, y, z; public Vector3(float x, float y, float z) => this = default; }
-    public struct Vector2Int { public int x, y; public Vector2Int(int x, int y) => this = default; }
-    public struct Vector3Int { public int x, y, z; public Vector3Int(int x, int y, int z) => this = default; }
-"""
-UNITY += "".join(
-    f"public struct {name} {{ public float {', '.join(parts)}; "
-    f"public {name}(float {', float '.join(parts)}) => this = default; }}\n"
-    for name, parts in {"Vector4": "xyzw", "Quaternion": "xyzw", "Color": "rgba"}.items()
-)
-UNITY += "static class Use { static Color Tint(Game.EffectView effect) => effect.Tint; } }"
+UNITY = "#pragma warning disable 1591\n" + (ROOT / "tests/targets/unity/StandIn.cs").read_text()
+UNITY += "static class Use { static UnityEngine.Color Tint(Game.EffectView effect) => effect.Tint; }"
 
 
 def job_of(folder, **options):
