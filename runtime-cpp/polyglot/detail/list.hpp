@@ -9,6 +9,13 @@
 
 namespace polyglot::detail {
 
+/// Room that `::operator delete` frees. A size that would wrap on a 32-bit machine fails like any other too large one.
+template <class T>
+T* allocate_array(u64 count) {
+    const u64 size = count * sizeof(T), most = SIZE_MAX / 2;
+    return static_cast<T*>(::operator new(static_cast<std::size_t>(size < most ? size : most)));
+}
+
 /// Stands in for std::vector and std::sort, whose instantiations would slow every file that includes the runtime.
 template <class T>
 class list {
@@ -41,7 +48,7 @@ public:
 
     void reserve(u32 capacity) {
         if (capacity <= capacity_) return;
-        T* grown = static_cast<T*>(::operator new(sizeof(T) * capacity));
+        T* grown = allocate_array<T>(capacity);
         if (size_) std::memcpy(grown, items_, sizeof(T) * size_);
         ::operator delete(items_);
         items_ = grown;

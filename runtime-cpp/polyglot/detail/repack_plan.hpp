@@ -38,9 +38,7 @@ public:
     /// Memory that lasts as long as the plan.
     template <class T>
     T* allocate(u64 count) {
-        const u64 size = count * sizeof(T);
-        return static_cast<T*>(scratch_[scratch_.add(
-            ::operator new(size > SIZE_MAX / 2 ? SIZE_MAX / 2 : static_cast<std::size_t>(size)))]);
+        return static_cast<T*>(scratch_[scratch_.add(allocate_array<T>(count))]);
     }
 
     void refuse_size() { failed = refuse(reason::size, "the converted package would be too large"); }

@@ -131,10 +131,10 @@ private:
             if (speller.first_number || key_is_kept) {
                 next.count = speller.count, next.first_number = speller.first_number;
                 runs_.add(next);
-            } else if (u64{speller.count} * (speller.prefix.size() + path_size) > limits::package_size) {
+            } else if (u64{speller.count} * speller.prefix.size() > limits::package_size) {
                 plan_.refuse_size();
-            } else {
-                for (u32 i = 0; i < speller.count; ++i, ++next.row) {
+            } else if (plan_.reserve(u64{speller.count} * path_size)) {
+                for (u32 i = 0; i < speller.count && !plan_.failed; ++i, ++next.row) {
                     const std::string_view rest = speller.rest(i);
                     next.text = plan_.add_text(speller.prefix, rest);
                     next.size = static_cast<u32>(speller.prefix.size() + rest.size());
