@@ -27,12 +27,14 @@ lazy from polyglot.project.inputs import inputs
 lazy from polyglot.project.loading import load_project, load_schema
 lazy from polyglot.project.settings import PackageSpec
 lazy from polyglot.server.app import serve
+lazy from polyglot.server.editing.plugins import EditorContext, editor
 
 __version__ = "0.1.0"
 
 __all__ = [
     "BuildResult",
     "Diagnostic",
+    "EditorContext",
     "GenerateResult",
     "InputError",
     "Location",
@@ -47,6 +49,7 @@ __all__ = [
     "describe_type",
     "diff",
     "dump",
+    "editor",
     "export_texts",
     "format_files",
     "generate",

@@ -1,0 +1,54 @@
+"""The editor for tile maps: choose a terrain, then click or drag."""
+
+from functools import partial
+
+lazy from nicegui import ui
+
+import polyglot
+
+COLORS = {"Grass": "#8cc269", "Path": "#e2cd9b", "Water": "#6aaee6", "Wall": "#77798a"}
+LARGEST_SIDE = 64
+
+
+@polyglot.editor("TileMap")
+def paint(context: polyglot.EditorContext) -> None:
+    tiles: list[list[ui.element]] = []
+
+    def size() -> tuple[int, int]:
+        rows = context.get("Rows")
+        return len(rows[0]) if rows else 0, len(rows)
+
+    def dab(x: int, y: int) -> None:
+        context.set("Rows", y, x, value=brush.value)
+
+    def resize(wider: int, taller: int) -> None:
+        width, height = (
+            min(max(side + more, 1), LARGEST_SIDE) for side, more in zip(size(), (wider, taller), strict=True)
+        )
+        rows = [*context.get("Rows"), []][:height]
+        context.set("Rows", value=[(row + ["Grass"] * width)[:width] for row in rows])
+
+    def tile(x: int, y: int) -> ui.element:
+        element = ui.element().props(f"data-tile={x},{y}").style("width: 30px; height: 30px; cursor: crosshair")
+        for event in "mousedown", "mouseenter":
+            element.on(event, partial(dab, x, y), js_handler="(event) => event.buttons === 1 && emit()")
+        return element
+
+    def show() -> None:
+        rows = context.get("Rows")
+        if list(map(len, rows)) != list(map(len, tiles)):
+            tiles.clear()
+            with board.clear():
+                for y, row in enumerate(rows):
+                    with ui.row(wrap=False).style("gap: 1px"):
+                        tiles.append([tile(x, y) for x in range(len(row))])
+        for row, elements in zip(rows, tiles, strict=True):
+            for terrain, element in zip(row, elements, strict=True):
+                element.style(f"background: {COLORS.get(terrain, 'magenta')}")
+
+    with ui.row(align_items="center").style("gap: 4px"):
+        brush = ui.toggle(list(COLORS), value="Path").props("dense no-caps unelevated padding='2px 10px'")
+        for label, change in {"Wider": (1, 0), "Narrower": (-1, 0), "Taller": (0, 1), "Shorter": (0, -1)}.items():
+            ui.button(label, on_click=partial(resize, *change)).props("dense flat no-caps")
+    board = ui.column().style("gap: 1px; margin-top: 8px; user-select: none")
+    context.on_change(show)
