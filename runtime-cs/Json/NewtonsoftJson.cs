@@ -27,7 +27,8 @@ namespace Polyglot.Runtime.NewtonsoftJson
         public static string ToJson(this DataObject source, bool indented = false)
         {
             using var text = new StringWriter();
-            using var writer = new JsonTextWriter(text) { Formatting = indented ? Formatting.Indented : Formatting.None };
+            using var writer = new JsonTextWriter(text);
+            writer.Formatting = indented ? Formatting.Indented : Formatting.None;
             Write(writer, source.ToDocument());
             return text.ToString();
         }
@@ -44,7 +45,8 @@ namespace Polyglot.Runtime.NewtonsoftJson
             for (Match token = Token.Match(json); !token.Groups["end"].Success; token = token.NextMatch())
             {
                 if (!token.Success) throw ModelException.Damaged("it is not strict JSON");
-                if (token.Groups["number"] is { Success: true } number) numbers.Enqueue(JsonText.ParseNumber(number.Value));
+                if (token.Groups["number"] is { Success: true } number)
+                    numbers.Enqueue(JsonText.ParseNumber(number.Value));
             }
             using var reader = new JsonTextReader(new StringReader(json))
             {

@@ -45,7 +45,8 @@ namespace Polyglot.Runtime.SystemTextJson
             {
                 case JsonValueKind.Object:
                     var entries = new Entries();
-                    foreach (JsonProperty entry in element.EnumerateObject()) entries.Add(entry.Name, Read(entry.Value));
+                    foreach (JsonProperty entry in element.EnumerateObject())
+                        entries.Add(entry.Name, Read(entry.Value));
                     return Document.Map(entries.Distinct());
                 case JsonValueKind.Array:
                     var items = new List<Document>();

@@ -133,7 +133,7 @@ namespace Polyglot.Runtime.Internal
             ? isTarget && field != null && (Field is null || Field == field)
             : Name == name && (Store is null ? field is null || field.IsEvent : Store == store);
 
-        /// <summary>A node's array of bindings is never changed, so a delivery under way keeps the one it began with.</summary>
+        /// <summary>Makes a new array, so a delivery under way keeps the one that it began with.</summary>
         public Binding Attach(ModelNode node, Action<ModelEvent> listener)
         {
             Listener = listener ?? throw new ArgumentNullException(nameof(listener));

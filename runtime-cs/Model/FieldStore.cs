@@ -37,7 +37,8 @@ namespace Polyglot.Runtime.Internal
             int low = 0;
             for (int high = Keys.Count; low < high;)
             {
-                int middle = (int)((uint)(low + high) >> 1), order = MapKeys.Compare(Field.Shape.Key, Keys[middle], key);
+                int middle = (int)((uint)(low + high) >> 1);
+                int order = MapKeys.Compare(Field.Shape.Key, Keys[middle], key);
                 if (order == 0) return middle;
                 if (order < 0) low = middle + 1;
                 else high = middle;

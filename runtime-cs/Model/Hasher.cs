@@ -34,7 +34,8 @@ namespace Polyglot.Runtime.Internal
             foreach (ModelNode child in store.Items)
             {
                 if (!Has(child._type.Needs)) continue;
-                children.Add((store.Keys is null ? children.Count.ToString(CultureInfo.InvariantCulture) : child.Key, child));
+                string key = store.Keys is null ? children.Count.ToString(CultureInfo.InvariantCulture) : child.Key;
+                children.Add((key, child));
             }
             return children;
         }
@@ -97,7 +98,8 @@ namespace Polyglot.Runtime.Internal
             if (!field.HoldsChildren) return (_writer ??= new DocumentWriter(Audience)).Field(node, field);
             FieldStore store = node.StoreOf(field);
             if (field.IsCollection) return Document.Unsigned(Sum(store));
-            return Document.Unsigned(store.Single is ModelNode child && Audience.Has(child._type.Needs) ? Hash(child) : 0);
+            ModelNode child = store.Single;
+            return Document.Unsigned(child is not null && Audience.Has(child._type.Needs) ? Hash(child) : 0);
         }
 
         private ulong Sum(FieldStore store)

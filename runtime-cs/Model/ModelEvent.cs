@@ -119,7 +119,8 @@ namespace Polyglot.Runtime.Internal
 
         [MethodImpl(Raw.Inline)]
 #if NET
-        public static T Value(ulong bits) => typeof(T) == typeof(int) ? (T)(object)(int)bits : Unsafe.As<ulong, T>(ref bits);
+        public static T Value(ulong bits) =>
+            typeof(T) == typeof(int) ? (T)(object)(int)bits : Unsafe.As<ulong, T>(ref bits);
 #else
         public static T Value(ulong bits) => Decode(bits);
 #endif

@@ -141,8 +141,9 @@ namespace Polyglot.Runtime
             : throw new InvalidOperationException("The collection was changed while it was enumerated.");
 
         /// <summary>Structs and containers match by content, children by identity, and all else as in C#.</summary>
-        private protected bool Matches<T>(int index, T item) => Store.Field.Element.IsMutable || Store.Field.HoldsChildren
-            ? Values.Same(Store.Field.Element, Store.Items[index], Values.Unwrap(item))
-            : EqualityComparer<T>.Default.Equals((T)Store.Items[index], item);
+        private protected bool Matches<T>(int index, T item) =>
+            Store.Field.Element.IsMutable || Store.Field.HoldsChildren
+                ? Values.Same(Store.Field.Element, Store.Items[index], Values.Unwrap(item))
+                : EqualityComparer<T>.Default.Equals((T)Store.Items[index], item);
     }
 }

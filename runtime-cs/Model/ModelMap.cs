@@ -96,7 +96,8 @@ namespace Polyglot.Runtime
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
-        void ICollection<KeyValuePair<TKey, TValue>>.Add(KeyValuePair<TKey, TValue> entry) => Add(entry.Key, entry.Value);
+        void ICollection<KeyValuePair<TKey, TValue>>.Add(KeyValuePair<TKey, TValue> entry) =>
+            Add(entry.Key, entry.Value);
 
         bool ICollection<KeyValuePair<TKey, TValue>>.Contains(KeyValuePair<TKey, TValue> entry) => Has(entry);
 
@@ -110,7 +111,8 @@ namespace Polyglot.Runtime
             foreach (KeyValuePair<TKey, TValue> entry in this) target[count++] = entry;
         }
 
-        private bool Has(KeyValuePair<TKey, TValue> entry) => Find(entry.Key) is int at and >= 0 && Matches(at, entry.Value);
+        private bool Has(KeyValuePair<TKey, TValue> entry) =>
+            Find(entry.Key) is int at and >= 0 && Matches(at, entry.Value);
 
         private int Find(TKey key) => Store.Find(key ?? throw new ArgumentNullException(nameof(key)));
 

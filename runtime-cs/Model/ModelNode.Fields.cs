@@ -11,6 +11,8 @@ namespace Polyglot.Runtime
     // What generated properties call. A field goes by its position, the base's first.
     public abstract unsafe partial class ModelNode : IValues
     {
+        private const int ShortcutFields = 32;
+
         /// <summary>The description of the generated class.</summary>
         protected virtual TypeDescription NodeType => null;
 
@@ -80,7 +82,8 @@ namespace Polyglot.Runtime
         protected IReadOnlyList<T> LinkTargets<T>(int field) => Links.All<T>(this, field, Links.Stored<T>.Convert);
 
         /// <summary>The view that a key leads to.</summary>
-        protected T LinkView<T>(int field) where T : struct, IView<T> => Links.One(this, field, Links.Viewed<T>.Convert);
+        protected T LinkView<T>(int field) where T : struct, IView<T> =>
+            Links.One(this, field, Links.Viewed<T>.Convert);
 
         /// <summary>Those that an array of keys leads to.</summary>
         protected IReadOnlyList<T> LinkViews<T>(int field) where T : struct, IView<T> =>
@@ -105,15 +108,15 @@ namespace Polyglot.Runtime
         [MethodImpl(Raw.Inline)]
         protected void WriteValue<T>(int field, ref T stored, T value, bool stores = false) where T : unmanaged
         {
-            if (field >= 64 || sizeof(T) > 8 || (_shortcuts & 1UL << field) == 0 || Scopes.OpenCount != 0)
+            if (field >= ShortcutFields || sizeof(T) > 8 || !HasShortcut(field))
             {
                 WritePlain(field, ref stored, value);
                 return;
             }
-            ulong previous = BitsOf(stored), bits = BitsOf(value);
-            if (previous == bits) return;
+            T previous = stored;
+            if (Same(previous, value)) return;
             stored = value;
-            _soleListener?.Invoke(new ModelEvent(this, stores ? typeof(T) : null, field, previous, bits));
+            _soleListener(new ModelEvent(this, stores ? typeof(T) : null, field, BitsOf(previous), BitsOf(value)));
         }
 
         /// <summary>Writes an optional number, enum or vector.</summary>
@@ -151,17 +154,28 @@ namespace Polyglot.Runtime
             : sizeof(T) == 4 ? *(uint*)&value
             : *(uint*)&value | (ulong)((uint*)&value)[1] << 32;
 
-        private static bool Same<T>(T a, T b) where T : unmanaged => sizeof(T) <= 8
-            ? BitsOf(a) == BitsOf(b)
+        [MethodImpl(Raw.Inline)]
+        private static bool Same<T>(T a, T b) where T : unmanaged =>
+            sizeof(T) == 4 ? *(uint*)&a == *(uint*)&b
+            : sizeof(T) <= 8 ? BitsOf(a) == BitsOf(b)
             : new ReadOnlySpan<byte>(&a, sizeof(T)).SequenceEqual(new ReadOnlySpan<byte>(&b, sizeof(T)));
+
+        /// <summary>Whether the bit is set and no scope is open, in one comparison.</summary>
+        [MethodImpl(Raw.Inline)]
+        private bool HasShortcut(int bit) => ((int)(_shortcuts >> bit) & 1) > Scopes.OpenCount;
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         private void WritePlain<T>(int field, ref T stored, T value) where T : unmanaged
         {
+            if (field < ShortcutFields && HasShortcut(ShortcutFields + field))
+            {
+                stored = value;
+                return;
+            }
             FieldDescription written = _type.AllFields[field];
             Write(field, ref stored, value, Same(stored, value), written.Shape.Admits(BitsOf(value)));
-            if (field >= 64 || sizeof(T) > 8 || written.Shape.Code is Code.Enum or Code.Subtype) return;
-            Bits<T>.Decode ??= bits => *(T*)&bits;
+            if (field >= ShortcutFields || written.Shape.Code is Code.Enum or Code.Subtype) return;
+            if (sizeof(T) <= 8) Bits<T>.Decode ??= bits => *(T*)&bits;
             TryShortcut(written);
         }
 
@@ -206,12 +220,9 @@ namespace Polyglot.Runtime
                 if (listener != null) return;
                 listener = binding.Listener;
             }
-            if (!ReferenceEquals(listener, _soleListener))
-            {
-                if (listener is null && _shortcuts != 0) return;
-                (_shortcuts, _soleListener) = (0, listener);
-            }
-            _shortcuts |= 1UL << field.Index;
+            if (listener != null && !ReferenceEquals(listener, _soleListener))
+                (_shortcuts, _soleListener) = (_shortcuts >> ShortcutFields << ShortcutFields, listener);
+            _shortcuts |= 1UL << (listener is null ? ShortcutFields : 0) + field.Index;
         }
     }
 }

@@ -18,7 +18,7 @@ namespace Polyglot.Runtime
         /// <summary>Null in a struct that is no model, and derives from this only for the sake of a subtype.</summary>
         internal readonly TypeDescription _type;
 
-        /// <summary>By field: a `FieldStore` or a frozen value. Other values are fields of the generated class.</summary>
+        /// <summary>By field: a `FieldStore` or a frozen value. The generated class holds the others.</summary>
         internal readonly object[] _slots;
 
         /// <summary>The parent's field that holds it, and its key in a map or index in an array.</summary>
@@ -27,7 +27,10 @@ namespace Polyglot.Runtime
         internal int _index;
         internal Binding[] _bindings = Array.Empty<Binding>();
 
-        /// <summary>A bit for each field whose write needs nothing but a call of `_soleListener`, if any.</summary>
+        /// <summary>
+        /// The low half marks the fields whose write needs nothing but a call of `_soleListener`, and the high half
+        /// those that need nothing at all.
+        /// </summary>
         internal ulong _shortcuts;
         internal Action<ModelEvent> _soleListener;
         internal bool _isChanged, _isStaying;
@@ -121,7 +124,7 @@ namespace Polyglot.Runtime
             this.LoadDocument(other.ToDocument());
         }
 
-        /// <summary>A field's value or child. A struct or container is a copy, as a plain class would hold it.</summary>
+        /// <summary>A field's value or child. A struct or container is a copy, in a plain class's form.</summary>
         public object Get(string field)
         {
             FieldDescription found = Model()._type.Field(field);

@@ -66,7 +66,8 @@ namespace Polyglot.Runtime
             ulong hash = _hasher.Hash(node);
             if (before?.Hash == hash) return before;
             int count = node._type.AllFields.Length;
-            var now = new Sent { Node = node, Hash = hash, Summaries = new Document[count], Children = new Child[count][] };
+            var now = new Sent { Node = node, Hash = hash };
+            (now.Summaries, now.Children) = (new Document[count], new Child[count][]);
             foreach (FieldDescription field in node._type.AllFields)
             {
                 if (!_audience.Has(field)) continue;
@@ -181,7 +182,7 @@ namespace Polyglot.Runtime
         /// <summary>It needs a snapshot first.</summary>
         public Replica(ModelNode node) => _node = node ?? throw new ArgumentNullException(nameof(node));
 
-        /// <summary>Applies a snapshot, or the delta that follows the last message. A refusal changes nothing.</summary>
+        /// <summary>Applies a snapshot, or the next delta. A refusal changes nothing.</summary>
         public void Apply(ReadOnlySpan<byte> message)
         {
             var document = Document.FromBytes(message);

@@ -3,7 +3,7 @@ namespace Polyglot.Runtime.Internal
     using System;
     using System.Collections.Generic;
 
-    /// <summary>The runtime's operations on nodes. As members, their names could clash with a schema's fields.</summary>
+    /// <summary>Operations on nodes. As members, their names could clash with a schema's fields.</summary>
     /// <remarks>Recursion is bounded by <see cref="MaxDepth"/>.</remarks>
     internal static class Tree
     {
@@ -57,7 +57,8 @@ namespace Polyglot.Runtime.Internal
                 else
                 {
                     object[] items = store.Items.ToArray();
-                    for (int i = 0; field.HoldsChildren && i < items.Length; i++) items[i] = ((ModelNode)items[i]).Clone();
+                    for (int i = 0; field.HoldsChildren && i < items.Length; i++)
+                        items[i] = ((ModelNode)items[i]).Clone();
                     copy.Commit(field, new Contents(store.Keys?.ToArray(), items), null);
                 }
             }

@@ -24,7 +24,8 @@ namespace Polyglot.Runtime.Internal
             value = Unwrap(value);
             if (value is null && shape.Code is Code.Optional or Code.Pointer or Code.File) return null;
             // The limit also ends a struct that lies in its own array.
-            return (depth > Document.MaxDepth ? null : TryCopy(shape, value, depth + 1)) ?? throw WrongType(shape, value);
+            object copy = depth > Document.MaxDepth ? null : TryCopy(shape, value, depth + 1);
+            return copy ?? throw WrongType(shape, value);
         }
 
         /// <summary>Floats differ by their bits, and names by their spelling.</summary>
@@ -48,7 +49,8 @@ namespace Polyglot.Runtime.Internal
                 case Code.Optional: return Same(shape.Item, a, b);
                 case Code.Array or Code.FixedArray: return SameItems(shape.Item, (IList)a, (IList)b);
                 case Code.Map:
-                    var (one, other) = (MapKeys.Sorted(shape.Key, (IDictionary)a), MapKeys.Sorted(shape.Key, (IDictionary)b));
+                    var one = MapKeys.Sorted(shape.Key, (IDictionary)a);
+                    var other = MapKeys.Sorted(shape.Key, (IDictionary)b);
                     return SameItems(shape.Key, one.Keys, other.Keys) && SameItems(shape.Item, one.Items, other.Items);
                 default: return a.ToString() == b.ToString();
             }
@@ -72,7 +74,8 @@ namespace Polyglot.Runtime.Internal
             {
                 case Code.Name: return value is string text ? new Name(text) : value as Name?;
                 case Code.BigInt: return value is BigInteger ? value : null;
-                case Code.Curve: return value is Curve { Keys: { } keys } ? new Curve { Keys = (CurveKey[])keys.Clone() } : null;
+                case Code.Curve:
+                    return value is Curve { Keys: { } keys } ? new Curve { Keys = (CurveKey[])keys.Clone() } : null;
                 case Code.File:
                     return value is Resource { Path: { } path, Bytes: { } bytes }
                         ? new Resource(path, (byte[])bytes.Clone())

@@ -68,7 +68,8 @@ namespace Polyglot.Runtime.Internal
         public string Value(string name)
         {
             string start = name + "=";
-            return Array.Find(_words, word => word.StartsWith(start, StringComparison.Ordinal))?.Remove(0, start.Length);
+            string found = Array.Find(_words, word => word.StartsWith(start, StringComparison.Ordinal));
+            return found?.Substring(start.Length);
         }
 
         public string[] Values(string name) => Value(name)?.Split(',') ?? Array.Empty<string>();

@@ -16,8 +16,8 @@ public sealed partial class PolyglotPlayer
     /// <summary>Wraps an argument as `Frozen` where the method wants that.</summary>
     private static object Call(object target, MethodInfo method, params object[] arguments)
     {
-        object[] typed = arguments.Zip(method.GetParameters(), (one, wanted) => As(wanted.ParameterType, one)).ToArray();
-        return method.Invoke(target, Anywhere, null, typed, null);
+        var typed = arguments.Zip(method.GetParameters(), (one, wanted) => As(wanted.ParameterType, one));
+        return method.Invoke(target, Anywhere, null, typed.ToArray(), null);
     }
 
     private static object Call(object target, string method, params object[] arguments) =>
@@ -46,7 +46,9 @@ public sealed partial class PolyglotPlayer
             case "get": return Written(field, field.IsCollection ? node.Get(field.Name) : Thawed(held));
             case "set": Set(node, field, a[3]); break;
             case "insert": Change(node, field, "Insert", Key(field, held, a[3], true), Item(field, a[4])); break;
-            case "put": Change(node, field, "set_Item", Key(field, held, a[3], !a[3].IsInteger), Item(field, a[4])); break;
+            case "put":
+                Change(node, field, "set_Item", Key(field, held, a[3], !a[3].IsInteger), Item(field, a[4]));
+                break;
             case "remove": Call(held, a[3].IsInteger ? "RemoveAt" : "Remove", Key(field, held, a[3], false)); break;
             case "clear": ((ModelCollection)held).Clear(); break;
             case "bind_field": return Bind(a[3], (listener, now) => node.BindField(field.Name, listener, now));
@@ -105,7 +107,8 @@ public sealed partial class PolyglotPlayer
         if (value is not IDictionary map) return Traced(value);
         (object[] keys, object[] children) = MapKeys.Sorted(field.Shape.Key, map);
         var entries = new Entries();
-        for (int i = 0; i < keys.Length; i++) entries.Add(MapKeys.TextOf(field.Shape.Key, keys[i]), Traced(children[i]));
+        for (int i = 0; i < keys.Length; i++)
+            entries.Add(MapKeys.TextOf(field.Shape.Key, keys[i]), Traced(children[i]));
         return Document.Map(entries);
     }
 

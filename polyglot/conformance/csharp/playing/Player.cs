@@ -129,7 +129,8 @@ public sealed partial class PolyglotPlayer
     {
         switch (name)
         {
-            case "where": return new object[] { node.Parent, node.Root, node.Key, node.Collection, node.FullKey, node.Path };
+            case "where":
+                return new object[] { node.Parent, node.Root, node.Key, node.Collection, node.FullKey, node.Path };
             case "nodes": return node.Subtree();
             case "descend": return node.Descend(a[2].Text);
             case "copy": return node.Copy();
