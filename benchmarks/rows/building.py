@@ -1,10 +1,14 @@
 """From source data to a package, as a whole process."""
 
+import re
+import shutil
 import sys
 from functools import partial
+from itertools import count
 
 from msgspec.structs import replace
 
+from benchmarks.cache import digest
 from benchmarks.commands import sandbox
 from benchmarks.peers.data import flatc_binary, peer_code, peer_data
 from benchmarks.processes import run
@@ -48,7 +52,35 @@ def _files(workload: Workload) -> Result:
     return result_of(workload.name, [ours, theirs])
 
 
+def _edit(workload: Workload) -> Result:
+    with sandbox("build") as box:
+        project = shutil.copytree(workload.folder, box.folder / "project")
+        files, numbers = sorted((project / "data/objs").rglob("*.json")), count()
+        probe = re.compile(rf'("{workload.shapes.largest.probe.name}": )[0-9]+')
+        full = partial(box.polyglot, "build", project, "--out", box.peer_out, "--no-cache")
+        again = partial(box.polyglot, "build", project, "--out", box.out)
+
+        def edit(side: str) -> None:
+            if side == OURS:
+                number = next(numbers)
+                file = files[number * 7919 % len(files)]
+                file.write_text(probe.sub(rf"\g<1>{number % 100}", file.read_text("utf-8"), 1), "utf-8")
+            else:
+                box.forget(side)
+
+        full()
+        again()
+        ours, theirs = race({OURS: again, "our full build": full}, workload.settings.seconds, edit)
+        # One side may have had more rounds than the other.
+        again()
+        full()
+        ours = replace(ours, checksum=digest([box.out]))
+        theirs = replace(theirs, checksum=digest([box.peer_out]))
+    return result_of(workload.name, [ours, theirs])
+
+
 ROWS = [
     Row("build.table", "rows to a package", 2, LARGE_DATA, _table),
     Row("build.files", "50,000 files to a package", 0.8, ["files"], _files),
+    Row("build.edit", "rebuild after a number in one of 50,000 files changes", 3, ["files"], _edit),
 ]

@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_project(parser)
     options.add_packages(parser)
     options.add_groups(parser)
+    options.add_config(parser)
     options.add_allow_stale(parser)
     parser.add_argument(
         "--lang",
@@ -64,6 +65,7 @@ def run(arguments: Namespace) -> int:
         arguments.project,
         packages=dict(arguments.packages) or None,
         groups=arguments.groups,
+        config=arguments.config,
         allow_stale=arguments.allow_stale,
         languages=languages,
         generated=arguments.generated,

@@ -20,6 +20,7 @@ from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_
 from polyglot.diagnostics import Location, fail
 from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
+from polyglot.pipeline.options import DEFAULT_CONFIG
 from polyglot.pipeline.results import BuildResult
 from polyglot.project.loading import load_project, load_schema
 from polyglot.project.settings import Project
@@ -40,6 +41,7 @@ def conform(
     *,
     packages: Mapping[str, Sequence[str]] | None = None,
     groups: Collection[str] = (),
+    config: str = DEFAULT_CONFIG,
     allow_stale: bool = False,
     languages: Iterable[str] = LANGUAGES,
     generated: Path | str | None = None,
@@ -62,7 +64,9 @@ def conform(
         project = load_project(Path(project))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="polyglot-", ignore_cleanup_errors=True)))
-        built = build(project, scratch / "packages", packages=packages, groups=groups, allow_stale=allow_stale)
+        built = build(
+            project, scratch / "packages", packages=packages, groups=groups, config=config, allow_stale=allow_stale
+        )
         earlier = [(Path(file), _successor(Path(file), built)) for file in released]
         if generated is None:
             generated = scratch
@@ -82,7 +86,9 @@ def conform(
                 for one in (*needed, name)
                 for path, reading in dataset_readings(built.schema, built.datasets[one]).items()
             }
-            sources = PlainSources(project, whole, built.schema, expected, is_everything=is_everything)
+            sources = PlainSources(
+                project, whole, built.schema, expected, is_everything=is_everything, stepped=built.stepped
+            )
             outcome = _examine(
                 built.schema, witnesses, linked, expected, sources.objects, seed, None if needed else export
             )

@@ -8,7 +8,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, partial
@@ -33,10 +33,18 @@ class PlainSources:
     """What the source files say of the objects of one package.
 
     `whole` is the schema before groups were selected. With `is_everything`, an object that is missing is a fault.
+    `stepped` are the paths of those that build steps have changed, of which the files say nothing certain.
     """
 
     def __init__(
-        self, project: Project, whole: ir.Schema, schema: ir.Schema, built: Readings, *, is_everything: bool
+        self,
+        project: Project,
+        whole: ir.Schema,
+        schema: ir.Schema,
+        built: Readings,
+        *,
+        is_everything: bool,
+        stepped: Container[str] = (),
     ) -> None:
         self.objects: dict[str, tuple[str, Reading]] = {}
         """A field that is not plain has its built value here."""
@@ -46,11 +54,9 @@ class PlainSources:
         self._schema = schema
         self._built: Mapping[str, tuple[str, Any]] = built
         self._is_everything = is_everything
+        self._stepped = stepped
         self._values = PlainValues(project, schema, built)
         self._structs = by_loose_name(whole.structs)
-        if project.plugins:
-            # Their build steps may change any value.
-            return
         for file in project.objects.rglob("*.json"):
             path = file.relative_to(project.objects).as_posix().removesuffix(".json")
             if path in built or (is_everything and re.fullmatch(r"\w[\w-]*(/\w[\w-]*)*", path, re.ASCII)):
@@ -61,6 +67,8 @@ class PlainSources:
                 self._read_table(table)
 
     def _add(self, path: str, struct: str, row: Row, group: object) -> None:
+        if path in self._stepped:
+            return
         built_struct, built = self._built.get(path, (None, ()))
         if built_struct == struct:
             fields = zip(self._schema.fields[struct], built, strict=True)

@@ -103,13 +103,13 @@ def registrar[F: Callable[..., Any]](kind: str, struct: str) -> Callable[[F], F]
     return register
 
 
-def classes_name(project: Project) -> str:
-    return f"{snake_case(project.name)}_build"
+def classes_name(project: str) -> str:
+    return f"{snake_case(project)}_build"
 
 
 def load_plugins(project: Project, schema: ir.Schema, report: Report) -> Plugins:
     """Runs each file afresh. It may import the modules beside it, and the classes of `schema`, the whole one."""
-    code = Code(schema, classes_name(project))
+    code = Code(schema, classes_name(project.name))
     for file in dict.fromkeys(project.plugins):
         name = file.stem.replace(".", "_")
         while name in code.modules or name in sys.stdlib_module_names or name in (code.classes, "polyglot"):

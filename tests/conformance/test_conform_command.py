@@ -50,8 +50,8 @@ def edited_after_the_build(tmp_path, monkeypatch):
 
 def test_success_counts_the_fields(tmp_path, capsys):
     assert main(["conform", str(GAME), "--lang", "python", "--junit", str(tmp_path / "report.xml")]) == 0
-    # Two items of 10 fields, two weapons of 13, five moves of 5, and two effects and two textures of 3.
-    assert capsys.readouterr().out.endswith("ok: 83 fields of 13 objects read alike in Python\n")
+    # Two items of 10 fields, two weapons of 13, five moves of 5, two effects and two textures of 3, an atlas of 2.
+    assert capsys.readouterr().out.endswith("ok: 85 fields of 14 objects read alike in Python\n")
     root = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert (root.get("tests"), root.get("failures")) == ("7", "0")
 
@@ -178,7 +178,7 @@ def test_an_unknown_language_is_a_wrong_call():
 def test_the_fixture_is_there_in_a_users_suite(tmp_path):
     (tmp_path / "test_data.py").write_text(f"""
 def test_good(polyglot_conform):
-    assert polyglot_conform({str(GAME)!r}, languages=["python"]).objects == 13
+    assert polyglot_conform({str(GAME)!r}, languages=["python"]).objects == 14
 
 def test_bad(polyglot_conform):
     polyglot_conform({str(GAME)!r}, packages={{"menu": ["items/swrod"]}})

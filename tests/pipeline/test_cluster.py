@@ -35,7 +35,7 @@ def workers(tmp_path):
     """A scheduler's address on loopback, and its two worker processes, which start in a folder of their own."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with ExitStack() as stack:
-        address = stack.enter_context(distributed.LocalCluster(0, processes=True, **options)).scheduler_address
+        address = stack.enter_context(distributed.LocalCluster(n_workers=0, **options)).scheduler_address
         command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1", "--no-nanny"]
         command += ["--nthreads", "1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         environment = os.environ | {"PLACE": "cluster", "MARK": str(tmp_path / "mark")}

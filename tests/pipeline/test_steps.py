@@ -1,14 +1,16 @@
+import io
 import os
 import shutil
 import textwrap
 
 import pytest
+from PIL import Image
 
 import polyglot
 from polyglot.cli.main import main
 from polyglot.pipeline.steps import helpers
 from tests.support.building import built, errors
-from tests.support.places import EVERY_TYPE
+from tests.support.places import EVERY_TYPE, GAME
 from tests.support.small_projects import write_project
 
 SCHEMA = """
@@ -272,3 +274,20 @@ def test_the_command_names_the_line_and_the_object(tmp_path, capsys):
         "        [][0]",
     ]
     assert not (tmp_path / "out").exists()
+
+
+def test_the_example_packs_its_pictures_into_an_atlas():
+    result = polyglot.build(GAME, cache=False)
+    sprites = polyglot.dump(result.packages["main"])["ui/atlas"]["data"]["Sprites"]
+    page = Image.open(io.BytesIO(result.datasets["main"].resources["ui/atlas-page.png"]))
+    files = sorted((GAME / "data/res/sprites").glob("*.png"))
+    assert len(files) > 1 and list(sprites) == [file.stem for file in files]
+    for file in files:
+        x, y, width, height = sprites[file.stem].values()
+        with Image.open(file) as picture:
+            assert page.crop((x, y, x + width, y + height)).tobytes() == picture.convert("RGBA").tobytes()
+
+
+def test_the_classes_can_be_written_for_type_checkers(tmp_path):
+    polyglot.generate(project(tmp_path, {}), tmp_path / "out", languages=["steps"])
+    assert "size_mobile: int" in (tmp_path / "out/steps/small_build/objects.py").read_text()
