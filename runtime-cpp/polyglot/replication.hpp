@@ -40,7 +40,8 @@ public:
     }
 
 private:
-    replicator(detail::audience wanted, detail::sent_node sent) : audience_(std::move(wanted)), sent_(std::move(sent)) {}
+    replicator(detail::audience wanted, detail::sent_node sent)
+        : audience_(std::move(wanted)), sent_(std::move(sent)) {}
 
     detail::audience audience_;
     detail::sent_node sent_;
@@ -63,7 +64,8 @@ public:
         if (!next || next->kind != document::form::natural || (base && base->kind != document::form::natural)) {
             return error{reason::value, "this is neither a snapshot nor a delta"};
         }
-        if (base && base->bits != hash_) return error{reason::out_of_step, "this delta does not follow the last message: take a new snapshot"};
+        if (base && base->bits != hash_)
+            return error{reason::out_of_step, "this delta does not follow the last message: take a new snapshot"};
         const load_mode mode = base ? load_mode::patch : load_mode::whole;
         return detail::load_into(detail::subject_of(node_), *whole, mode, nullptr, [&] { hash_ = next->bits; });
     }

@@ -21,7 +21,8 @@ result<detail::loaded<T>> from_bytes(std::span<const std::uint8_t> save) {
 
 /// A failed load changes nothing. `objects` gets those that the save's pointers reach; an `owned::root` has its own.
 template <class T>
-status load_bytes(T&& object, std::span<const std::uint8_t> save, load_mode mode = load_mode::whole, owned::heap* objects = nullptr) {
+status load_bytes(T&& object, std::span<const std::uint8_t> save, load_mode mode = load_mode::whole,
+                  owned::heap* objects = nullptr) {
     return detail::load_any(object, detail::unpack(save), mode, objects);
 }
 

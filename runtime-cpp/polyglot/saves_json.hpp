@@ -23,7 +23,9 @@ public:
 
     bool null() override { return add({}); }
     bool boolean(bool value) override { return add(document::of(value)); }
-    bool number_integer(number_integer_t value) override { return add(document::integer(static_cast<u64>(value), true)); }
+    bool number_integer(number_integer_t value) override {
+        return add(document::integer(static_cast<u64>(value), true));
+    }
     bool number_unsigned(number_unsigned_t value) override { return add(document::integer(value)); }
     bool number_float(number_float_t value, const string_t&) override { return add(document::of(value)); }
     bool string(string_t& value) override { return add(document::of(document::form::text, value)); }
@@ -31,7 +33,9 @@ public:
     bool key(string_t& value) override { return key_ = value, true; }
     bool start_object(std::size_t) override { return start(document::form::map); }
     bool start_array(std::size_t) override { return start(document::form::list); }
-    bool end_object() override { return open_.back().repeats_a_key() ? (fault_ = "a key is repeated", false) : end_array(); }
+    bool end_object() override {
+        return open_.back().repeats_a_key() ? (fault_ = "a key is repeated", false) : end_array();
+    }
     bool end_array() override {
         document done = std::move(open_.back());
         open_.pop_back();
@@ -57,7 +61,9 @@ inline std::string json_number(const document& one) {
     const double number = one.number();
     if (!(number - number == 0)) return number > 0 ? "\"inf\"" : number < 0 ? "\"-inf\"" : "\"nan\"";
     char digits[32];
-    const auto spelt = [&](auto value) { return std::string(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::scientific).ptr); };
+    const auto spelt = [&](auto value) {
+        return std::string(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::scientific).ptr);
+    };
     double shortest = number;
     if (one.kind == document::form::f32) {
         // An f32 is read by way of an f64, and for a very few that rounds its shortest form to a neighbour.
@@ -77,7 +83,8 @@ inline bool write_json(const document& one, std::string& out, int indent, u32 de
     if (one.kind <= form::boolean) return out += one.is_null() ? "null" : one.bits ? "true" : "false", true;
     if (one.is_integer()) return out += decimal(one.kind == form::negative, one.bits), true;
     if (one.is_float()) return out += json_number(one), true;
-    if (one.kind < form::list) return out += nlohmann::json(one.is_text() ? one.text : to_base64(one.text)).dump(), true;
+    if (one.kind < form::list)
+        return out += nlohmann::json(one.is_text() ? one.text : to_base64(one.text)).dump(), true;
     if (depth == deepest_document) return false;
     const auto new_line = [&](u32 level) {
         if (indent >= 0) out.append("\n").append(std::size_t{level} * static_cast<std::size_t>(indent), ' ');

@@ -22,8 +22,12 @@ struct thrown {
 
 inline document text_of(std::string_view content) { return document::of(form::text, content); }
 inline document list_of(std::vector<document> items) { return {form::list, 0, {}, std::move(items)}; }
-inline document bytes_of(std::span<const std::uint8_t> content) { return {form::bytes, 0, {content.begin(), content.end()}}; }
-inline std::span<const std::uint8_t> content_of(const document& one) { return {detail::bytes_at(one.text.data()), one.text.size()}; }
+inline document bytes_of(std::span<const std::uint8_t> content) {
+    return {form::bytes, 0, {content.begin(), content.end()}};
+}
+inline std::span<const std::uint8_t> content_of(const document& one) {
+    return {detail::bytes_at(one.text.data()), one.text.size()};
+}
 
 template <class T>
 T must(result<T> outcome) {
@@ -68,7 +72,8 @@ protected:
 
     template <class Things>
     static auto& numbered(Things& things, const document& index) {
-        return index.kind == form::natural && index.bits < things.size() ? things[static_cast<std::size_t>(index.bits)] : throw absent();
+        return index.kind == form::natural && index.bits < things.size() ? things[static_cast<std::size_t>(index.bits)]
+                                                                         : throw absent();
     }
 
     model::node& node_at(const document& index) { return *numbered(nodes_, index); }
@@ -143,9 +148,10 @@ private:
     document bind(model::node& at, std::string_view verb, arguments given) {
         const std::vector<document>& rule = given.back().items;
         const auto hear = [this, &rule, index = bindings_.size(), times = rule[1].bits](model::event& heard) mutable {
-            entries_.push_back(list_of({text_of("event"), document::integer(index), text_of(heard.name), number(heard.target),
-                                        number(heard.current), heard.field ? text_of(heard.field->name) : document(),
-                                        stored(heard, heard._previous), stored(heard, heard._value)}));
+            entries_.push_back(
+                list_of({text_of("event"), document::integer(index), text_of(heard.name), number(heard.target),
+                         number(heard.current), heard.field ? text_of(heard.field->name) : document(),
+                         stored(heard, heard._previous), stored(heard, heard._value)}));
             if (!times) return;
             --times;
             run(rule[2].items);
@@ -173,7 +179,8 @@ private:
     status edit_children(model::child_field& field, std::string_view verb, arguments given) {
         const holds kind = field.describe().holds;
         if (verb == "clear" || (verb == "set" && given[0].is_null())) return field.try_replace({});
-        if (verb == "set") return field.try_replace(children_given(kind == holds::child ? given : arguments(given[0].items)));
+        if (verb == "set")
+            return field.try_replace(children_given(kind == holds::child ? given : arguments(given[0].items)));
         const model::child_list item = children_given(given.subspan(1));
         if (kind == holds::child_array) {
             if (given[0].kind != form::natural || given[0].bits >= field.size() + (verb == "insert")) throw absent();
@@ -187,8 +194,11 @@ private:
     document on_field(model::node& at, std::string_view verb, arguments given) {
         const field_info& field = *at.describe().field(given[1].text);
         model::child_field* const children = at.children_of(field.name);
-        if (verb == "get") return children ? children_document(field, children->list()) : document_of(*field._shape, detail::storage_in(at, field));
-        children ? edit_children(*children, verb, given.subspan(2)).raise() : edit_values(at, field, verb, given.subspan(2));
+        if (verb == "get")
+            return children ? children_document(field, children->list())
+                            : document_of(*field._shape, detail::storage_in(at, field));
+        children ? edit_children(*children, verb, given.subspan(2)).raise()
+                 : edit_values(at, field, verb, given.subspan(2));
         return {};
     }
 
@@ -207,14 +217,17 @@ private:
         if (verb == "unlocked") return detail::scope_change({&at, false}), run(given[1].items), document();
         if (verb == "validate") {
             document all{form::list};
-            for (const auto& [path, field, key] : at.validate()) all.items.push_back(list_of({text_of(path), text_of(field), text_of(key)}));
+            for (const auto& [path, field, key] : at.validate())
+                all.items.push_back(list_of({text_of(path), text_of(field), text_of(key)}));
             return all;
         }
         if (verb == "hash") return document::integer(must(model::content_hash(at, groups_of(given[1]))));
         if (verb == "save") return saved(detail::subject_of(at), given[1]);
-        if (verb == "load") return detail::load_any(at, parsed(given[1]), mode_of(given[2]), nullptr).raise(), document();
+        if (verb == "load")
+            return detail::load_any(at, parsed(given[1]), mode_of(given[2]), nullptr).raise(), document();
         if (verb == "replicator") {
-            return replicators_.push_back(must(model::replicator::create(at, groups_of(given[1])))), document::integer(replicators_.size() - 1);
+            return replicators_.push_back(must(model::replicator::create(at, groups_of(given[1])))),
+                   document::integer(replicators_.size() - 1);
         }
         if (verb == "replica") return replicas_.emplace_back(at), document::integer(replicas_.size() - 1);
         return on_field(at, verb, given);

@@ -25,7 +25,8 @@ void edit_member(model::property& untyped, std::string_view verb, arguments give
     if (verb == "set") return void(member = value_of<typename Member::_held>(type, given[0]));
     if constexpr (requires { typename Member::mapped_type; }) {
         if (verb == "clear") return member.clear();
-        const detail::held_value stored = detail::stored_key(*type.key, detail::parse_key(*type.key, given[0].text).value());
+        const detail::held_value stored =
+            detail::stored_key(*type.key, detail::parse_key(*type.key, given[0].text).value());
         const auto& key = detail::as<typename Member::key_type>(stored.get());
         if (verb == "put") return void(member[key] = value_of<typename Member::mapped_type>(*type.item, given[1]));
         member.contains(key) ? member.erase(key) : throw absent();
@@ -42,7 +43,8 @@ void edit_member(model::property& untyped, std::string_view verb, arguments give
 template <class Package, class Schema>
 class typed_stage final : public stage {
 public:
-    typed_stage(result<Package> (*open)(source, open_options), document (*follow)(typed_stage&, model::node&, std::string_view))
+    typed_stage(result<Package> (*open)(source, open_options),
+                document (*follow)(typed_stage&, model::node&, std::string_view))
         : open_(open), follow_(follow) {}
 
     template <class T>
@@ -80,8 +82,9 @@ private:
     }
 
     template <class View>
-    static void edit([[maybe_unused]] typed_stage& self, [[maybe_unused]] model::node& owner, [[maybe_unused]] const field_info& field,
-                     [[maybe_unused]] std::string_view verb, [[maybe_unused]] arguments given) {
+    static void edit([[maybe_unused]] typed_stage& self, [[maybe_unused]] model::node& owner,
+                     [[maybe_unused]] const field_info& field, [[maybe_unused]] std::string_view verb,
+                     [[maybe_unused]] arguments given) {
         using object = typename description<View>::object;
         if constexpr (detail::node_type<object>) {
             detail::for_each_member<View, object>([&](std::string_view name, auto pointer) {
@@ -140,7 +143,8 @@ private:
         if (verb == "convert" || verb == "export") {
             converter<Schema> through;
             for (std::size_t id = verb == "export" ? type_named(given[0].text).id : 0; Schema::type_names[id]; ++id) {
-                void* const made = handlers_of(type_at(id), typename Schema::types()).convert(opened(), given[verb == "export"].text, through);
+                void* const made = handlers_of(type_at(id), typename Schema::types())
+                                       .convert(opened(), given[verb == "export"].text, through);
                 if (!made) continue;
                 const struct_info& type = type_at(id)._actual(made);
                 return verb == "export" ? saved({&type, made}, given[2]) : number(&detail::node_of(type, made));
@@ -149,7 +153,8 @@ private:
         }
         model::node& at = node_at(given[0]);
         if (verb == "link") return follow_(*this, at, given[1].text);
-        verb == "attach" ? at.attach_package(opened()) : edit_values(at, *at.describe().field(given[1].text), verb, given.subspan(2));
+        verb == "attach" ? at.attach_package(opened())
+                         : edit_values(at, *at.describe().field(given[1].text), verb, given.subspan(2));
         return {};
     }
 

@@ -26,7 +26,9 @@ public:
 #else
     u64 get() noexcept { return static_cast<u64>(__atomic_load_n(&count_, __ATOMIC_RELAXED)); }
     /// Returns the new count.
-    u64 add(std::int64_t step) noexcept { return static_cast<u64>(__atomic_add_fetch(&count_, step, __ATOMIC_ACQ_REL)); }
+    u64 add(std::int64_t step) noexcept {
+        return static_cast<u64>(__atomic_add_fetch(&count_, step, __ATOMIC_ACQ_REL));
+    }
 #endif
 
 private:

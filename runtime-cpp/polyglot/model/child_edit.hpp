@@ -26,7 +26,9 @@ public:
 
     /// Children are taken out in their order. In an array they are neighbours, and the first is at `position`.
     void take_out(model::node& child) { out_.emplace_back(&child); }
-    void take_all_out() { children()._each([&](model::node& child) { take_out(child); }); }
+    void take_all_out() {
+        children()._each([&](model::node& child) { take_out(child); });
+    }
     void start_at(std::size_t position) noexcept { position_ = position; }
 
     /// False if a map is given this key twice.
@@ -82,14 +84,17 @@ public:
             notices.push_back(bubbling(events::added, child));
         }
         const model::child_list after = field_->event_storage ? children().list() : model::child_list();
-        notices.push_back(field_notice(*owner_, *field_, ops_of<model::child_list>, &before_, field_->event_storage ? &after : nullptr));
+        notices.push_back(field_notice(*owner_, *field_, ops_of<model::child_list>, &before_,
+                                       field_->event_storage ? &after : nullptr));
     }
 
     /// The whole of a user's write.
     status run() {
         if (field_->strict) return refused(reason::strict, *owner_, field_, "a strict child is never replaced");
         if (status checked = check_guards(*owner_, field_); !checked) return checked;
-        if (unfit_) return refused(reason::bad_key, *owner_, field_, joined("'", *unfit_, "' is no key of this map, or comes twice"));
+        if (unfit_)
+            return refused(reason::bad_key, *owner_, field_,
+                           joined("'", *unfit_, "' is no key of this map, or comes twice"));
         if (status checked = check(); !checked) return checked;
         apply();
         std::vector<notice> notices;
@@ -134,13 +139,15 @@ private:
     fault_found fault_of(const model::node* child) const noexcept {
         if (!child) return {reason::wrong_type, "a collection holds no null"};
         const struct_info &type = child->describe(), &wanted = child_type(*field_);
-        if (!type.is_a(wanted) || (field_->strict && &type != &wanted)) return {reason::wrong_type, "the child is of another type"};
+        if (!type.is_a(wanted) || (field_->strict && &type != &wanted))
+            return {reason::wrong_type, "the child is of another type"};
         if (std::exchange(child->_state.coming, true)) return {reason::has_parent, "the child would be there twice"};
         if (child->_state.leaving) return {};
         if (child->parent()) return {reason::has_parent, "the child has a parent"};
         if (child == &top_of(*owner_)) return {reason::cycle, "the child is this node or an ancestor"};
         if (type.is_root) return {reason::root, "a root cannot be a child"};
-        if (depth_of(*owner_) + height_of(*child) > deepest_path) return {reason::depth, "a path would have more than 64 nodes"};
+        if (depth_of(*owner_) + height_of(*child) > deepest_path)
+            return {reason::depth, "a path would have more than 64 nodes"};
         return {};
     }
 
@@ -160,7 +167,9 @@ private:
 
     void fill_array(const model::child_field& field) {
         std::vector<model::ref<>>& items = field._items;
-        const auto at = [&](std::size_t offset) { return items.begin() + static_cast<std::ptrdiff_t>(position_ + offset); };
+        const auto at = [&](std::size_t offset) {
+            return items.begin() + static_cast<std::ptrdiff_t>(position_ + offset);
+        };
         if (in_.size() < out_.size()) items.erase(at(in_.size()), at(out_.size()));
         if (in_.size() > out_.size()) items.insert(at(out_.size()), in_.size() - out_.size(), nullptr);
         std::size_t end = position_;
@@ -206,8 +215,10 @@ inline status child_field::try_replace(const child_list& children) {
 }
 
 inline status child_field::try_splice(std::size_t position, std::size_t count, const child_list& children) {
-    if (describe().holds != holds::child_array) return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no array");
-    if (position > size() || count > size() - position) return detail::refused(reason::index, *_owner, &describe(), "it has no such index");
+    if (describe().holds != holds::child_array)
+        return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no array");
+    if (position > size() || count > size() - position)
+        return detail::refused(reason::index, *_owner, &describe(), "it has no such index");
     detail::child_edit edit(*_owner, describe());
     edit.start_at(position);
     for (std::size_t i = 0; i < count; ++i) edit.take_out(*_items[position + i]);
@@ -216,7 +227,8 @@ inline status child_field::try_splice(std::size_t position, std::size_t count, c
 }
 
 inline status child_field::try_put_key(std::string_view key, node* child) {
-    if (describe().holds != holds::child_map) return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no map");
+    if (describe().holds != holds::child_map)
+        return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no map");
     detail::child_edit edit(*_owner, describe());
     node* const old = find_key(key);
     if (old) edit.take_out(*old);
@@ -225,7 +237,8 @@ inline status child_field::try_put_key(std::string_view key, node* child) {
 }
 
 inline status child_field::try_erase_key(std::string_view key) {
-    if (describe().holds != holds::child_map) return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no map");
+    if (describe().holds != holds::child_map)
+        return detail::refused(reason::wrong_type, *_owner, &describe(), "it is no map");
     detail::child_edit edit(*_owner, describe());
     if (node* const old = find_key(key)) edit.take_out(*old);
     return edit.run();

@@ -117,7 +117,9 @@ public:
     T* front() const noexcept { return (*this)[0]; }
     T* back() const noexcept { return (*this)[this->size() - 1]; }
     /// Null past the end.
-    T* operator[](std::size_t index) const noexcept { return index < this->size() ? _value(this->_items[index]) : nullptr; }
+    T* operator[](std::size_t index) const noexcept {
+        return index < this->size() ? _value(this->_items[index]) : nullptr;
+    }
     child_of<child_array, std::size_t, T> operator[](std::size_t index) { return {*this, index}; }
 
     status try_set(const std::vector<ref<T>>& given) {
@@ -207,7 +209,8 @@ public:
     /// Keys are given as text.
     static std::vector<std::pair<std::string, T*>> _read(const void* stored) {
         std::vector<std::pair<std::string, T*>> all;
-        for (const keyed_child& one : detail::as<child_list>(stored)) all.emplace_back(one.key, static_cast<T*>(one.child.get()));
+        for (const keyed_child& one : detail::as<child_list>(stored))
+            all.emplace_back(one.key, static_cast<T*>(one.child.get()));
         return all;
     }
 

@@ -40,7 +40,8 @@ public:
             if constexpr (std::is_pointer_v<decltype(children)>) {
                 if (children) edit.put_in(children);
             } else if constexpr (requires { typename Property::key_type; }) {
-                for (const auto& [key, child] : children) edit.put_in(child, read_key(*to.describe()._shape->key, &key));
+                for (const auto& [key, child] : children)
+                    edit.put_in(child, read_key(*to.describe()._shape->key, &key));
             } else {
                 for (auto* const child : children) edit.put_in(child);
             }

@@ -75,8 +75,8 @@ public:
     }
 
     void deliver(const notice& ready, round which) {
-        model::event heard{ready.name,       nullptr,   nullptr,              ready.field,
-                           ready.collection, ready.ops, ready.previous.get(), ready.value.get()};
+        model::event heard{ready.name,           nullptr,          nullptr, ready.field, ready.collection, ready.ops,
+                           ready.previous.get(), ready.value.get()};
         deliver(heard, route(ready.route), which);
     }
 
@@ -117,7 +117,8 @@ private:
         listener* unbound = nullptr;
         for (listener* next = heard.current->_state.first; next && next->serial < too_new && !heard._stopped_now;) {
             listener& bound = *next;
-            if (bound.bound && (which == round::all || bound.immediate == (which == round::immediate)) && wants(bound, heard, step)) {
+            if (bound.bound && (which == round::all || bound.immediate == (which == round::immediate)) &&
+                wants(bound, heard, step)) {
                 ++bound.running;
                 attempt([&] { bound.hear(heard); });
                 --bound.running;

@@ -25,7 +25,8 @@ inline const void* find_in_tree(const model::node& top, const link_info& link, c
     const shape& form = *field._shape;
     const std::optional<map_key> wanted = parse_key(*form.key, key.text);
     if (!wanted) return nullptr;
-    if (field.holds == holds::value) return form.ops->find(storage_in(*holder, field), stored_key(*form.key, *wanted).get());
+    if (field.holds == holds::value)
+        return form.ops->find(storage_in(*holder, field), stored_key(*form.key, *wanted).get());
     const model::node* const child = child_under(children_in(*holder, field), *wanted);
     return child && child->describe().is_a(link.target) ? object_of(*child) : nullptr;
 }
@@ -45,7 +46,8 @@ inline const kept_link& resolve(const model::node& owner, const link_info& link)
     };
     const field_info& field = *type.field(link.field);
     if (field._shape->item) {
-        for (const element one : elements(*field._shape->ops, storage_in(owner, field))) follow(*field._shape->item, one.item);
+        for (const element one : elements(*field._shape->ops, storage_in(owner, field)))
+            follow(*field._shape->item, one.item);
     } else {
         follow(*field._shape, storage_in(owner, field));
     }
@@ -61,7 +63,9 @@ result<Result> try_link(const model::node& owner, u32 position) {
     while (link->field != field.name) ++link;
     const kept_link& kept = resolve(owner, *link);
     if (!kept.broken.empty()) {
-        return refused(reason::broken_link, owner, &field, joined("there is no ", link->target, " '", kept.broken[0], "'")).error();
+        return refused(reason::broken_link, owner, &field,
+                       joined("there is no ", link->target, " '", kept.broken[0], "'"))
+            .error();
     }
     Result found{};
     for (const void* const target : kept.targets) {
@@ -76,7 +80,8 @@ result<Result> try_link(const model::node& owner, u32 position) {
 
 inline void list_broken(const model::node& at, std::vector<model::broken_link>& broken) {
     for (const link_info& link : at.describe().links) {
-        for (const std::string& key : resolve(at, link).broken) broken.push_back({at.path(), std::string(link.field), key});
+        for (const std::string& key : resolve(at, link).broken)
+            broken.push_back({at.path(), std::string(link.field), key});
     }
     for_each_child(at, [&](const model::node& child) { list_broken(child, broken); });
 }
@@ -92,7 +97,8 @@ inline std::vector<broken_link> node::validate() const {
 }
 
 inline void node::attach(const void* package, const detail::schema_tables& tables) {
-    if (&tables != describe()._tables) return detail::refused(reason::wrong_type, *this, nullptr, "the package is of another schema").raise();
+    if (&tables != describe()._tables)
+        return detail::refused(reason::wrong_type, *this, nullptr, "the package is of another schema").raise();
     _state.package = package;
     detail::link_epoch.add(1);
 }

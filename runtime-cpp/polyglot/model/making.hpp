@@ -43,7 +43,9 @@ inline model::ref<> copy_node(const model::node& original) {
             continue;
         }
         child_edit edit(*made, field);
-        children_in(original, field)._each([&](const model::node& child) { edit.put_in(copy_node(child), child._state.key); });
+        children_in(original, field)._each([&](const model::node& child) {
+            edit.put_in(copy_node(child), child._state.key);
+        });
         edit.apply();
     }
     settle(*made);

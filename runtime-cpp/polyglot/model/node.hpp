@@ -39,8 +39,8 @@ struct kept_hash {
     std::string audience;
     bool fresh = false;
     u64 hash = 0;
-    u64 term = 0;              ///< What it adds to its collection's sum.
-    std::size_t position = 0;  ///< In an array, among the children that the audience has.
+    u64 term = 0;                ///< What it adds to its collection's sum.
+    std::size_t position = 0;    ///< In an array, among the children that the audience has.
     std::vector<kept_sum> sums;  ///< By field.
 };
 
@@ -56,10 +56,10 @@ struct node_state {
     model::node* parent = nullptr;
     listener *first = nullptr, *last = nullptr;
     u64 next_serial = 0;
-    bool changed = false;      ///< Since the last flush. If so, all its ancestors have too.
-    bool guarded = false;      ///< A `readonly` field is above it.
-    bool hashed = false;       ///< One of its hashes is fresh.
-    bool in_document = false;  ///< It awaits its `loaded` hook.
+    bool changed = false;                  ///< Since the last flush. If so, all its ancestors have too.
+    bool guarded = false;                  ///< A `readonly` field is above it.
+    bool hashed = false;                   ///< One of its hashes is fresh.
+    bool in_document = false;              ///< It awaits its `loaded` hook.
     bool leaving = false, coming = false;  ///< Marks that last for one write.
     const field_info* field = nullptr;     ///< The parent's.
     map_key key;                           ///< In an array, `number` is the index.
@@ -111,7 +111,8 @@ public:
     template <class F>
     binding bind_field(std::string_view field, F listener, timing when = timing::deferrable) const {
         const field_info* const found = describe().field(field);
-        return found ? detail::bind(*this, detail::make_listener<void>(std::move(listener)), {}, found, when) : binding();
+        return found ? detail::bind(*this, detail::make_listener<void>(std::move(listener)), {}, found, when)
+                     : binding();
     }
 
     void flush();
@@ -226,7 +227,9 @@ inline model::node& node_of(const struct_info& type, const void* object) noexcep
     return as<model::node>(const_cast<u8*>(bytes_at(object)) + type._node_offset);
 }
 
-inline void* storage_in(const model::node& owner, const field_info& field) noexcept { return member_at(object_of(owner), field); }
+inline void* storage_in(const model::node& owner, const field_info& field) noexcept {
+    return member_at(object_of(owner), field);
+}
 
 inline model::child_field& children_in(const model::node& owner, const field_info& field) noexcept {
     return as<model::child_field>(storage_in(owner, field));

@@ -30,19 +30,19 @@ public:
         try_modify(std::move(f)).raise();
     }
 
-#define POLYGLOT_COMPOUND(sign)                                                                     \
-    template <class U>                                                                              \
-    Self& operator sign##=(const U & other) {                                                       \
-        if constexpr (requires { typename U::_held; }) {                                            \
-            return *this sign## = other.get();                                                      \
-        } else if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<U>) {                  \
-            using both = std::common_type_t<T, U>;                                                  \
-            return store(static_cast<T>(static_cast<both>(**this) sign static_cast<both>(other)));  \
-        } else {                                                                                    \
-            T changed = **this;                                                                     \
-            changed sign## = other;                                                                 \
-            return store(std::move(changed));                                                       \
-        }                                                                                           \
+#define POLYGLOT_COMPOUND(sign)                                                                    \
+    template <class U>                                                                             \
+    Self& operator sign## = (const U& other) {                                                     \
+        if constexpr (requires { typename U::_held; }) {                                           \
+            return *this sign## = other.get();                                                     \
+        } else if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<U>) {                 \
+            using both = std::common_type_t<T, U>;                                                 \
+            return store(static_cast<T>(static_cast<both>(**this) sign static_cast<both>(other))); \
+        } else {                                                                                   \
+            T changed = **this;                                                                    \
+            changed sign## = other;                                                                \
+            return store(std::move(changed));                                                      \
+        }                                                                                          \
     }
     POLYGLOT_COMPOUND(+)
     POLYGLOT_COMPOUND(-)

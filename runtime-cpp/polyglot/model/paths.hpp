@@ -21,7 +21,9 @@ inline std::string_view node::collection() const noexcept {
     return parent() && _state.field->holds != holds::child ? _state.field->name : std::string_view();
 }
 
-inline std::string node::full_key() const { return collection().empty() ? key() : detail::joined(collection(), ".", key()); }
+inline std::string node::full_key() const {
+    return collection().empty() ? key() : detail::joined(collection(), ".", key());
+}
 
 inline std::string node::path() const {
     return parent() && parent()->parent() ? detail::joined(parent()->path(), ".", full_key()) : full_key();

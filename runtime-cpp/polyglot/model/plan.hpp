@@ -50,7 +50,7 @@ struct plan::step {
     const field_info* field;
     held_value value{};  ///< The new one, and once applied the old one.
     std::optional<child_edit> children{};
-    std::vector<plan> kept{};  ///< For the children that stay, in their new order.
+    std::vector<plan> kept{};             ///< For the children that stay, in their new order.
     std::vector<model::ref<>> visited{};  ///< Those and the new ones, in their new order.
 
     plan& keep(model::node& child, map_key key, bool runs_hook) {
@@ -67,7 +67,8 @@ struct plan::step {
 inline plan::plan(model::node& target, bool runs_hook) : target_(&target), runs_hook_(runs_hook) {}
 
 inline void plan::set(const field_info& field, held_value value) {
-    if (!same_value(*field._shape, storage_in(*target_, field), value.get())) steps_.push_back({&field, std::move(value)});
+    if (!same_value(*field._shape, storage_in(*target_, field), value.get()))
+        steps_.push_back({&field, std::move(value)});
 }
 
 inline plan::step& plan::edit(const field_info& field) {
@@ -78,7 +79,8 @@ inline plan::step& plan::edit(const field_info& field) {
 /// The child that a field has under this key, or null.
 inline model::node* child_under(const model::child_field& children, const map_key& key) {
     const shape* const form = children.describe()._shape->key;
-    if (!form) return key.number < children.size() ? children._items[static_cast<std::size_t>(key.number)].get() : nullptr;
+    if (!form)
+        return key.number < children.size() ? children._items[static_cast<std::size_t>(key.number)].get() : nullptr;
     const auto found = children._entries.find(order_of(*form, key));
     return found == children._entries.end() ? nullptr : found->second.get();
 }
@@ -133,7 +135,8 @@ inline void plan::collect(std::vector<notice>& notices, std::vector<model::ref<>
         one.children->add_notices(notices);
         auto below = one.kept.begin();
         for (const model::ref<>& child : one.visited) {
-            below != one.kept.end() && below->target_ == child ? below++->collect(notices, hooked) : take_loaded(*child, hooked);
+            below != one.kept.end() && below->target_ == child ? below++->collect(notices, hooked)
+                                                               : take_loaded(*child, hooked);
         }
     }
     if (runs_hook_) hooked.push_back(target_);
@@ -152,7 +155,8 @@ inline status fill_like(model::node& made, const model::node& original) {
         child_edit edit(made, field);
         edit.take_all_out();
         for (const model::keyed_child& one : children_in(original, field).list()) {
-            const model::ref<> child = field.strict ? edit.children()._items[0] : make_node(one.child->describe(), true);
+            const model::ref<> child =
+                field.strict ? edit.children()._items[0] : make_node(one.child->describe(), true);
             if (status filled = fill_like(*child, *one.child); !filled) return filled;
             edit.put_in(child, one.child->_state.key);
         }
@@ -180,7 +184,8 @@ inline status node::try_reset() {
 
 inline status node::try_assign(const node& other) {
     if (&other.describe() != &describe()) {
-        return detail::refused(reason::wrong_type, *this, nullptr, detail::joined("it cannot become a ", other.describe().name));
+        return detail::refused(reason::wrong_type, *this, nullptr,
+                               detail::joined("it cannot become a ", other.describe().name));
     }
     const ref<> source = detail::make_node(describe(), true);
     status done = detail::fill_like(*source, other);

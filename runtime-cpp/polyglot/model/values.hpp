@@ -11,7 +11,8 @@ namespace polyglot::model {
 template <class Self, class T, bool Stored>
 class basic_value : public property, public value_operators<Self, T> {
 public:
-    basic_value(node* owner, std::uint32_t index, T initial = T()) : property(owner, index), value_(std::move(initial)) {}
+    basic_value(node* owner, std::uint32_t index, T initial = T())
+        : property(owner, index), value_(std::move(initial)) {}
 
     const T& get() const noexcept { return value_; }
 
@@ -70,8 +71,8 @@ private:
 };
 
 /// A member's assignments. A class cannot inherit its copy assignment, and these must return its own type.
-#define POLYGLOT_VALUE_MEMBER(self, ...)                                       \
-    using basic_value<self, __VA_ARGS__, Stored>::basic_value;                 \
+#define POLYGLOT_VALUE_MEMBER(self, ...)                                         \
+    using basic_value<self, __VA_ARGS__, Stored>::basic_value;                   \
     self& operator=(__VA_ARGS__ given) { return this->store(std::move(given)); } \
     self& operator=(const self& other) { return this->store(other.get()); }
 
@@ -135,7 +136,8 @@ private:
     const_iterator at(std::size_t index) const noexcept { return begin() + static_cast<std::ptrdiff_t>(index); }
 
     status check_index(std::size_t index, std::size_t limit) const {
-        return index < limit ? this->check() : detail::refused(reason::index, *this->_owner, &this->describe(), "it has no such index");
+        return index < limit ? this->check()
+                             : detail::refused(reason::index, *this->_owner, &this->describe(), "it has no such index");
     }
 };
 
@@ -161,7 +163,9 @@ public:
         const field_info& field = this->describe();
         if (status checked = this->check(); !checked) return checked;
         if (const auto old = find(key); old == end()) {
-            if (status checked = detail::check_key(*this->_owner, field, detail::read_key(*field._shape->key, &key)); !checked) return checked;
+            if (status checked = detail::check_key(*this->_owner, field, detail::read_key(*field._shape->key, &key));
+                !checked)
+                return checked;
         } else if (this->same(*field._shape->item, old->second, item)) {
             return {};
         }

@@ -24,7 +24,8 @@ inline status check_guards(const model::node& owner, const field_info* field) {
     if (field && !is_open(owner, *field)) return refused(reason::readonly, owner, field, "it is readonly");
     for (const model::node* at = &owner; at->_state.guarded; at = at->parent()) {
         if (is_open(*at->parent(), *at->_state.field)) continue;
-        return refused(reason::readonly, owner, field, joined("it is below ", at->_state.field->name, ", which is readonly"));
+        return refused(reason::readonly, owner, field,
+                       joined("it is below ", at->_state.field->name, ", which is readonly"));
     }
     return {};
 }
@@ -35,7 +36,8 @@ inline status check_key(const model::node& owner, const field_info& field, const
         return refused(reason::wrong_type, owner, &field, "the key is no value of its enum");
     }
     if (!is_text(form.kind) || is_plain_key(key.text)) return {};
-    return refused(reason::bad_key, owner, &field, joined("the key '", key.text, "' is not made of A-Z, a-z, 0-9, _ and -"));
+    return refused(reason::bad_key, owner, &field,
+                   joined("the key '", key.text, "' is not made of A-Z, a-z, 0-9, _ and -"));
 }
 
 /// The rules that a value's C++ type does not keep by itself.
@@ -101,9 +103,11 @@ inline const void* node::value_of(std::string_view field, const detail::value_op
 
 inline status node::set_value(std::string_view field, const detail::value_ops& ops, void* value) {
     const field_info* const found = describe().field(field);
-    if (!found) return detail::refused(reason::wrong_type, *this, nullptr, detail::joined("it has no field '", field, "'"));
+    if (!found)
+        return detail::refused(reason::wrong_type, *this, nullptr, detail::joined("it has no field '", field, "'"));
     if (status checked = detail::check_guards(*this, found); !checked) return checked;
-    if (found->_shape->ops != &ops) return detail::refused(reason::wrong_type, *this, found, "the value is of another type");
+    if (found->_shape->ops != &ops)
+        return detail::refused(reason::wrong_type, *this, found, "the value is of another type");
     if (status checked = detail::check_value(*this, *found, value); !checked) return checked;
     void* const stored = detail::storage_in(*this, *found);
     if (detail::same_value(*found->_shape, stored, value)) return {};

@@ -81,7 +81,7 @@ struct field_info : field_attributes {
 };
 
 struct link_info {
-    std::string_view field;   ///< The field that holds its key.
+    std::string_view field;  ///< The field that holds its key.
     std::string_view target;
     std::string_view root{};  ///< The type that the path starts from.
     std::string_view path{};  ///< Empty if subtypes give it, or if the link leads into a package.
@@ -109,7 +109,9 @@ struct struct_info {
         return nullptr;
     }
 
-    bool is_a(const struct_info& other) const noexcept { return _tables == other._tables && id >= other.id && id <= other.last_id; }
+    bool is_a(const struct_info& other) const noexcept {
+        return _tables == other._tables && id >= other.id && id <= other.last_id;
+    }
     bool is_a(std::string_view wanted) const noexcept { return name == wanted || (base && base->is_a(wanted)); }
 
     /// The schema's structs lie side by side, in order of id.

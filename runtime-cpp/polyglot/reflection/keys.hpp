@@ -30,14 +30,16 @@ u64 flag_names(const shape& form, u64 number, F f) {
 }
 
 inline bool is_member_value(const shape& form, u64 number) noexcept {
-    return form.enumeration->is_flags ? !(number & bits_of(form) & ~form.enumeration->mask) : !enum_name(form, number).empty();
+    return form.enumeration->is_flags ? !(number & bits_of(form) & ~form.enumeration->mask)
+                                      : !enum_name(form, number).empty();
 }
 
 /// By name or alias, or else the fallback.
 inline std::optional<u64> member_called(const shape& form, std::string_view text) noexcept {
     const enum_entry& entry = *form.enumeration;
     for (u32 i = entry.members.first; i < entry.members.end(); ++i) {
-        if (is_called(*form.tables, form.tables->members[i].names, text)) return widened(form, form.tables->members[i].value);
+        if (is_called(*form.tables, form.tables->members[i].names, text))
+            return widened(form, form.tables->members[i].value);
     }
     if (entry.fallback == none) return std::nullopt;
     return widened(form, form.tables->members[entry.members.first + entry.fallback].value);
@@ -79,7 +81,8 @@ inline map_key key_of_number(const shape& form, u64 number) {
 }
 
 inline map_key read_key(const shape& form, const void* key) {
-    return is_text(form.kind) ? map_key{0, std::string(read_text(form, key))} : key_of_number(form, read_integer(form, key));
+    return is_text(form.kind) ? map_key{0, std::string(read_text(form, key))}
+                              : key_of_number(form, read_integer(form, key));
 }
 
 inline held_value stored_key(const shape& form, const map_key& key) {
@@ -131,7 +134,8 @@ inline std::string order_of(const shape& form, const map_key& key) {
 inline bool is_plain_key(std::string_view text) noexcept {
     for (const char letter : text) {
         const u8 folded = fold_case(letter);
-        if (!(folded >= 'a' && folded <= 'z') && !(letter >= '0' && letter <= '9') && letter != '_' && letter != '-') return false;
+        if (!(folded >= 'a' && folded <= 'z') && !(letter >= '0' && letter <= '9') && letter != '_' && letter != '-')
+            return false;
     }
     return !text.empty();
 }

@@ -23,8 +23,8 @@ inline char property_tag = 0;
 /// Nodes live only on the heap, so generated code lets nothing else make or destroy them.
 struct node_factory {
     template <class T>
-    static constexpr value_ops ops = {[]() -> void* { return new T(); }, [](void* made) { delete static_cast<T*>(made); },
-                                      nullptr, nullptr};
+    static constexpr value_ops ops = {[]() -> void* { return new T(); },
+                                      [](void* made) { delete static_cast<T*>(made); }, nullptr, nullptr};
 };
 
 class registry {
@@ -66,7 +66,9 @@ public:
 
     // Generated code calls these, for a base before its subtypes.
 
-    void mark_struct(u32 id, bool is_root, std::string_view groups) { structs_[id].is_root = is_root, structs_[id].groups = groups; }
+    void mark_struct(u32 id, bool is_root, std::string_view groups) {
+        structs_[id].is_root = is_root, structs_[id].groups = groups;
+    }
 
     void mark_field(u32 owner, u32 position, const field_attributes& attributes) {
         for (u32 id = owner; id <= structs_[owner].last_id; ++id) {
@@ -119,7 +121,9 @@ private:
             const code kind = field._shape->kind;
             field._steers_links = kind == code::map || !places[i].ops;
             if (places[i].ops) continue;
-            field.holds = kind == code::array ? holds::child_array : kind == code::map ? holds::child_map : holds::child;
+            field.holds = kind == code::array ? holds::child_array
+                          : kind == code::map ? holds::child_map
+                                              : holds::child;
             field.strict = kind == code::non_null_pointer;
         }
     }
@@ -145,11 +149,13 @@ private:
     }
 
     std::string spell(const shape& form, bool is_child) const {
-        static constexpr const char* simple[] = {"bool",  "i8",    "i16",  "i32",   "i64",    "u8",    "u16",
-                                                 "u32",   "u64",   "f32",  "f64",   "fixed",  "string", "name",
-                                                 "loctext", "asset", "json", "vec2", "vec3",  "vec4",  "ivec2",
-                                                 "ivec3", "quat",  "color", "bigint", "curve", "file"};
-        const std::string inner = form.item ? spell(*form.item, is_child) : form.structure ? std::string(form.structure->name) : "";
+        static constexpr const char* simple[] = {"bool",    "i8",    "i16",   "i32",    "i64",   "u8",     "u16",
+                                                 "u32",     "u64",   "f32",   "f64",    "fixed", "string", "name",
+                                                 "loctext", "asset", "json",  "vec2",   "vec3",  "vec4",   "ivec2",
+                                                 "ivec3",   "quat",  "color", "bigint", "curve", "file"};
+        const std::string inner = form.item        ? spell(*form.item, is_child)
+                                  : form.structure ? std::string(form.structure->name)
+                                                   : "";
         switch (form.kind) {
             case code::enumeration: return std::string(tables_.names[form.enumeration->names.first].text);
             case code::structure: return inner;

@@ -39,7 +39,8 @@ struct plain_storage {
 
     static constexpr value_ops ops() noexcept {
         return {[]() -> void* { return new T(); }, [](void* value) { delete static_cast<T*>(value); },
-                [](void* to, const void* from) { of(to) = of(from); }, [](void* a, void* b) { std::swap(of(a), of(b)); }};
+                [](void* to, const void* from) { of(to) = of(from); },
+                [](void* a, void* b) { std::swap(of(a), of(b)); }};
     }
 };
 
@@ -106,7 +107,9 @@ struct storage_of<std::map<Key, Item, std::less<>>> {
             return at == entries.end() ? element() : element{&at->first, &at->second, last.position};
         };
         all.add = [](void* container, std::size_t, void* key, void* item) {
-            return whole::of(container).emplace(plain_storage<Key>::of(key), std::move(plain_storage<Item>::of(item))).second;
+            return whole::of(container)
+                .emplace(plain_storage<Key>::of(key), std::move(plain_storage<Item>::of(item)))
+                .second;
         };
         all.find = [](const void* container, const void* key) -> const void* {
             const auto at = whole::of(container).find(plain_storage<Key>::of(key));
@@ -119,7 +122,8 @@ struct storage_of<std::map<Key, Item, std::less<>>> {
 /// The elements of a container, for a range-based `for`.
 class elements {
 public:
-    elements(const value_ops& ops, const void* container) : ops_(&ops), container_(container), at_(ops.next(container, {})) {}
+    elements(const value_ops& ops, const void* container)
+        : ops_(&ops), container_(container), at_(ops.next(container, {})) {}
 
     elements begin() const noexcept { return *this; }
     std::nullptr_t end() const noexcept { return nullptr; }

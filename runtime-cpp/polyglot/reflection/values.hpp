@@ -15,8 +15,12 @@ T& as(void* address) noexcept {
     return *static_cast<T*>(address);
 }
 
-inline const void* member_at(const void* object, const field_info& field) noexcept { return bytes_at(object) + field._offset; }
-inline void* member_at(void* object, const field_info& field) noexcept { return static_cast<u8*>(object) + field._offset; }
+inline const void* member_at(const void* object, const field_info& field) noexcept {
+    return bytes_at(object) + field._offset;
+}
+inline void* member_at(void* object, const field_info& field) noexcept {
+    return static_cast<u8*>(object) + field._offset;
+}
 
 constexpr bool is_vector(code kind) noexcept { return kind >= code::vec2 && kind <= code::color; }
 
@@ -32,7 +36,9 @@ inline u64 read_integer(const shape& form, const void* value) noexcept {
 }
 
 /// Like packages, this needs a little-endian machine.
-inline void write_integer(const shape& form, void* value, u64 number) noexcept { std::memcpy(value, &number, form.size); }
+inline void write_integer(const shape& form, void* value, u64 number) noexcept {
+    std::memcpy(value, &number, form.size);
+}
 
 /// Whether a number, given as its sign and its two's complement, fits an integer type.
 inline bool fits(const shape& form, bool negative, u64 number) noexcept {
@@ -76,7 +82,8 @@ inline bool same_value(const shape& form, const void* a, const void* b) {
         case code::bigint: return as<owned::bigint>(a) == as<owned::bigint>(b);
         case code::curve: {
             const owned::curve &x = as<owned::curve>(a), &y = as<owned::curve>(b);
-            return x.size() == y.size() && (x.empty() || !std::memcmp(x.data(), y.data(), x.size() * sizeof(curve_key)));
+            return x.size() == y.size() &&
+                   (x.empty() || !std::memcmp(x.data(), y.data(), x.size() * sizeof(curve_key)));
         }
         case code::file: {
             const owned::resource *x = as<owned::file>(a).get(), *y = as<owned::file>(b).get();

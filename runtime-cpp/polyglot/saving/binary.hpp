@@ -21,8 +21,10 @@ public:
     /// False if it nests too deep.
     bool write(const document& one, u32 room = deepest_document) {
         using form = document::form;
-        if (one.kind <= form::boolean) return out.push_back(one.is_null() ? u8{0} : one.bits ? true_tag : false_tag), true;
-        if (one.kind == form::natural && one.bits < small_tag) return out.push_back(static_cast<u8>(small_tag + one.bits)), true;
+        if (one.kind <= form::boolean)
+            return out.push_back(one.is_null() ? u8{0} : one.bits ? true_tag : false_tag), true;
+        if (one.kind == form::natural && one.bits < small_tag)
+            return out.push_back(static_cast<u8>(small_tag + one.bits)), true;
         out.push_back(static_cast<u8>(static_cast<u8>(one.kind) + 1));
         switch (one.kind) {
             case form::natural: return number(one.bits), true;
@@ -76,7 +78,9 @@ public:
     explicit binary_reader(std::span<const u8> bytes) noexcept : rest_(bytes) {}
 
     /// The fault, or null.
-    const char* read_all(document& into) { return read(into, deepest_document) && !rest_.empty() ? "bytes follow its end" : fault_; }
+    const char* read_all(document& into) {
+        return read(into, deepest_document) && !rest_.empty() ? "bytes follow its end" : fault_;
+    }
 
 private:
     bool need(bool holds_true, const char* fault) noexcept {
@@ -126,9 +130,14 @@ private:
         if (!need(tag - 1 <= static_cast<int>(form::map), "it has an unknown kind of value")) return false;
         switch (into.kind = static_cast<form>(tag - 1)) {
             case form::natural: return number(into.bits);
-            case form::negative: return number(into.bits) && need((into.bits = ~into.bits) >> 63, "a number is out of range");
-            case form::f32: return take(4, content) && (into = document::of(std::bit_cast<float>(load<u32>(bytes_at(content.data())))), true);
-            case form::f64: return take(8, content) && (into = document::of(std::bit_cast<double>(load<u64>(bytes_at(content.data())))), true);
+            case form::negative:
+                return number(into.bits) && need((into.bits = ~into.bits) >> 63, "a number is out of range");
+            case form::f32:
+                return take(4, content) &&
+                       (into = document::of(std::bit_cast<float>(load<u32>(bytes_at(content.data())))), true);
+            case form::f64:
+                return take(8, content) &&
+                       (into = document::of(std::bit_cast<double>(load<u64>(bytes_at(content.data())))), true);
             case form::symbol: return name(content) && (into.text = content, true);
             case form::text:
             case form::bytes: return blob(content, into.kind == form::text) && (into.text = content, true);
@@ -173,7 +182,8 @@ inline result<document> unpack(std::span<const u8> bytes) {
     const std::size_t end = bytes.size() - 8;
     if (xxh64(bytes.data(), end) != load<u64>(bytes.data() + end)) return damaged_save("its checksum is wrong");
     document whole;
-    if (const char* const fault = binary_reader(bytes.subspan(start, end - start)).read_all(whole)) return damaged_save(fault);
+    if (const char* const fault = binary_reader(bytes.subspan(start, end - start)).read_all(whole))
+        return damaged_save(fault);
     return whole;
 }
 

@@ -15,13 +15,17 @@ public:
     bool value(const shape& type, const document& from, void* to) {
         if (is_integer(type.kind)) return integer(type, from, to);
         if (is_text(type.kind)) return from.is_text() ? (write_text(type, to, from.text), true) : expected("text");
-        if (is_vector(type.kind)) return components(from, type.size / 4, type.kind == code::ivec2 || type.kind == code::ivec3, to);
+        if (is_vector(type.kind))
+            return components(from, type.size / 4, type.kind == code::ivec2 || type.kind == code::ivec3, to);
         switch (type.kind) {
-            case code::boolean: return from.kind == form::boolean ? (as<bool>(to) = from.bits != 0, true) : expected("a bool");
+            case code::boolean:
+                return from.kind == form::boolean ? (as<bool>(to) = from.bits != 0, true) : expected("a bool");
             case code::float32:
             case code::float64: return real(from, type.kind == code::float32, to);
-            case code::fixed: return store(parse_saved_fixed(exact_text(from)), to) || expected("a fixed number, as text,");
-            case code::bigint: return store(parse_bigint(exact_text(from)), to) || expected("an integer of at most 4,000 digits");
+            case code::fixed:
+                return store(parse_saved_fixed(exact_text(from)), to) || expected("a fixed number, as text,");
+            case code::bigint:
+                return store(parse_bigint(exact_text(from)), to) || expected("an integer of at most 4,000 digits");
             case code::curve:
                 if (!from.is_list()) return expected("a list of keys");
                 for (const document& key : from.items) {
@@ -36,7 +40,8 @@ public:
                 return named && (write_integer(type, to, named->id), true);
             }
             case code::pointer:
-            case code::non_null_pointer: return (from.is_null() && type.kind == code::pointer) || pointer(*type.structure, from, to);
+            case code::non_null_pointer:
+                return (from.is_null() && type.kind == code::pointer) || pointer(*type.structure, from, to);
             case code::optional:
             case code::boxed: return from.is_null() || add(type, from, to, 0, nullptr);
             case code::map: return entries(type, from, to);
@@ -57,8 +62,9 @@ public:
         if (!given(type, from, found)) return false;
         for (std::size_t i = 0; i < found.size(); ++i) {
             const field_info& field = type.fields[i];
-            const bool fits = found[i] ? field_value(field, *found[i], member_at(object, field), patch)
-                                       : patch || !needs_pointer(*field._shape) || fail("a pointer that is never null is not given");
+            const bool fits =
+                found[i] ? field_value(field, *found[i], member_at(object, field), patch)
+                         : patch || !needs_pointer(*field._shape) || fail("a pointer that is never null is not given");
             if (!fits) return within(field.name);
         }
         return true;
@@ -74,15 +80,18 @@ public:
             for (std::size_t tried = 0; tried < count; ++tried, at = (at + 1) % count) {
                 const field_info& field = type.fields[at];
                 if (!is_called(*type._tables, field._names, item.key)) continue;
-                if (!field.transient && std::exchange(found[at], &item)) return fail(joined(field.name, " is given twice"));
+                if (!field.transient && std::exchange(found[at], &item))
+                    return fail(joined(field.name, " is given twice"));
                 break;
             }
         }
         return true;
     }
 
-    /// An envelope's type, among the structs from `first` to `last`, and its data. `unnamed` stands in for an absent type.
-    bool open(const document& from, const struct_info& first, u32 last, const struct_info* unnamed, const struct_info*& type, const document*& data) {
+    /// An envelope's type, among the structs from `first` to `last`, and its data. `unnamed` stands in for an absent
+    /// type.
+    bool open(const document& from, const struct_info& first, u32 last, const struct_info* unnamed,
+              const struct_info*& type, const document*& data) {
         static const document nothing{form::record};
         if (!from.is_keyed()) return expected("a record of type and data");
         const document* const named = from.find("type");
@@ -131,11 +140,13 @@ private:
     bool integer(const shape& type, const document& from, void* to) {
         document whole{from.kind, from.bits};
         if (const double number = from.is_float() ? from.number() : 0.5; number >= -0x1p63 && number < 0x1p64) {
-            const auto rounded = number < 0 ? document::integer(static_cast<u64>(static_cast<std::int64_t>(number)), true)
-                                            : document::integer(static_cast<u64>(number));
+            const auto rounded = number < 0
+                                     ? document::integer(static_cast<u64>(static_cast<std::int64_t>(number)), true)
+                                     : document::integer(static_cast<u64>(number));
             if (rounded.number() == number) whole = rounded;
         }
-        if (!whole.is_integer() || !fits(type, whole.kind == form::negative, whole.bits)) return expected("an integer that fits the field");
+        if (!whole.is_integer() || !fits(type, whole.kind == form::negative, whole.bits))
+            return expected("an integer that fits the field");
         return write_integer(type, to, whole.bits), true;
     }
 
@@ -145,7 +156,9 @@ private:
         if (from.is_integer() || from.is_float()) {
             number = from.number();
         } else if (from.is_text() && (from.text == "nan" || from.text == "inf" || from.text == "-inf")) {
-            number = from.text == "nan" ? limits_of::quiet_NaN() : from.text == "inf" ? limits_of::infinity() : -limits_of::infinity();
+            number = from.text == "nan"   ? limits_of::quiet_NaN()
+                     : from.text == "inf" ? limits_of::infinity()
+                                          : -limits_of::infinity();
         } else {
             return expected("a number");
         }
@@ -157,18 +170,21 @@ private:
     }
 
     bool components(const document& from, u32 count, bool are_integers, void* to) {
-        if (!from.is_list() || from.items.size() != count) return expected(joined("a list of ", std::to_string(count), " numbers"));
+        if (!from.is_list() || from.items.size() != count)
+            return expected(joined("a list of ", std::to_string(count), " numbers"));
         const shape whole{code::int32, code::int32, 4};
         for (u32 i = 0; i < count; ++i) {
             void* const component = static_cast<u8*>(to) + 4 * i;
-            if (!(are_integers ? integer(whole, from.items[i], component) : real(from.items[i], true, component))) return within(i);
+            if (!(are_integers ? integer(whole, from.items[i], component) : real(from.items[i], true, component)))
+                return within(i);
         }
         return true;
     }
 
     bool resource(const document& from, owned::file& to) {
         const document *path = from.find("path"), *data = from.find("data");
-        if (!path || !path->is_text() || !data || !(data->is_text() || data->kind == form::bytes)) return expected("a record of path and data");
+        if (!path || !path->is_text() || !data || !(data->is_text() || data->kind == form::bytes))
+            return expected("a record of path and data");
         owned::resource content{path->text, {}};
         if (data->kind == form::bytes) {
             content.bytes.assign(bytes_at(data->text.data()), bytes_at(data->text.data()) + data->text.size());
@@ -185,7 +201,8 @@ private:
         for (const document& part : is_flags ? std::span(from.items) : std::span(&from, 1)) {
             const std::optional<u64> one = part.is_text() ? member_called(type, part.text) : std::nullopt;
             if (!one && !(is_flags && part.kind == form::natural && !(part.bits & ~type.enumeration->mask))) {
-                return part.is_text() ? fail(joined("the enum has no member '", part.text.substr(0, 80), "'")) : expected("a member's name");
+                return part.is_text() ? fail(joined("the enum has no member '", part.text.substr(0, 80), "'"))
+                                      : expected("a member's name");
             }
             bits |= one.value_or(part.bits);
         }
@@ -195,18 +212,21 @@ private:
     bool pointer(const struct_info& wanted, const document& from, void* to) {
         if (from.kind != form::natural || from.bits >= targets.size()) return expected("the number of a saved object");
         const subject& target = targets[static_cast<std::size_t>(from.bits)];
-        if (!target.type->is_a(wanted)) return fail(joined("object ", std::to_string(from.bits), " is no ", wanted.name));
+        if (!target.type->is_a(wanted))
+            return fail(joined("object ", std::to_string(from.bits), " is no ", wanted.name));
         return std::memcpy(to, &target.object, sizeof target.object), true;
     }
 
     bool add(const shape& type, const document& from, void* to, std::size_t position, void* stored) {
         const held_value item(*type.item->ops);
-        return value(*type.item, from, item.get()) && (type.ops->add(to, position, stored, item.get()) || fail("two keys mean the same"));
+        return value(*type.item, from, item.get()) &&
+               (type.ops->add(to, position, stored, item.get()) || fail("two keys mean the same"));
     }
 
     bool items(const shape& type, const document& from, void* to) {
         if (!from.is_list()) return expected("a list");
-        if (type.kind == code::fixed_array && from.items.size() != type.length) return expected(joined("a list of ", std::to_string(type.length)));
+        if (type.kind == code::fixed_array && from.items.size() != type.length)
+            return expected(joined("a list of ", std::to_string(type.length)));
         for (std::size_t i = 0; i < from.items.size(); ++i) {
             if (!add(type, from.items[i], to, i, nullptr)) return within(i);
         }

@@ -24,9 +24,13 @@ struct document {
 
     static document of(bool value) { return {form::boolean, value}; }
     static document of(float value) { return {form::f32, value == value ? std::bit_cast<u32>(value) : 0x7FC00000}; }
-    static document of(double value) { return {form::f64, value == value ? std::bit_cast<u64>(value) : 0x7FF8000000000000}; }
+    static document of(double value) {
+        return {form::f64, value == value ? std::bit_cast<u64>(value) : 0x7FF8000000000000};
+    }
     static document of(form textual, std::string_view content) { return {textual, 0, std::string(content)}; }
-    static document integer(u64 number, bool is_signed = false) { return {is_signed && number >> 63 ? form::negative : form::natural, number}; }
+    static document integer(u64 number, bool is_signed = false) {
+        return {is_signed && number >> 63 ? form::negative : form::natural, number};
+    }
 
     bool is_null() const noexcept { return kind == form::null; }
     bool is_integer() const noexcept { return kind == form::natural || kind == form::negative; }
@@ -37,8 +41,11 @@ struct document {
 
     /// Of an integer or a float.
     double number() const noexcept {
-        if (is_integer()) return kind == form::natural ? static_cast<double>(bits) : static_cast<double>(static_cast<std::int64_t>(bits));
-        return kind == form::f32 ? static_cast<double>(std::bit_cast<float>(static_cast<u32>(bits))) : std::bit_cast<double>(bits);
+        if (is_integer())
+            return kind == form::natural ? static_cast<double>(bits)
+                                         : static_cast<double>(static_cast<std::int64_t>(bits));
+        return kind == form::f32 ? static_cast<double>(std::bit_cast<float>(static_cast<u32>(bits)))
+                                 : std::bit_cast<double>(bits);
     }
 
     /// Null unless this is a record or a map that has the key.
@@ -56,7 +63,8 @@ struct document {
 
     /// Their own keys do not count.
     bool same_as(const document& other) const noexcept {
-        if (kind != other.kind || bits != other.bits || text != other.text || items.size() != other.items.size()) return false;
+        if (kind != other.kind || bits != other.bits || text != other.text || items.size() != other.items.size())
+            return false;
         for (std::size_t i = 0; i < items.size(); ++i) {
             if (items[i].key != other.items[i].key || !items[i].same_as(other.items[i])) return false;
         }

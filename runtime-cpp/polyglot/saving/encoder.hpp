@@ -70,7 +70,8 @@ public:
         if (!room) return fail("it is nested more than 256 deep");
         if (is_integer(type.kind)) return to = document::integer(read_integer(type, from), is_signed(type.kind)), true;
         if (is_text(type.kind)) return text(read_text(type, from), to);
-        if (is_vector(type.kind)) return components(from, type.size / 4, type.kind == code::ivec2 || type.kind == code::ivec3, to), true;
+        if (is_vector(type.kind))
+            return components(from, type.size / 4, type.kind == code::ivec2 || type.kind == code::ivec3, to), true;
         switch (type.kind) {
             case code::boolean: return to = document::of(as<bool>(from)), true;
             case code::float32: return to = document::of(as<float>(from)), true;
@@ -127,7 +128,8 @@ private:
             if (!audience_.has(field)) continue;
             document item;
             const void* const from = member_at(object, field);
-            const bool fits = field.holds == holds::value ? value(*field._shape, from, item, room - 1) : children(as<model::child_field>(from), item);
+            const bool fits = field.holds == holds::value ? value(*field._shape, from, item, room - 1)
+                                                          : children(as<model::child_field>(from), item);
             if (!fits) return within(field.name);
             to.add(field.name, std::move(item));
         }
@@ -138,7 +140,8 @@ private:
         to = no_children(field.describe());
         for (const model::keyed_child& one : field.list()) {
             document item;
-            if (!envelope({&one.child->describe(), object_of(*one.child)}, item)) return to.is_null() ? false : within(one.child->key());
+            if (!envelope({&one.child->describe(), object_of(*one.child)}, item))
+                return to.is_null() ? false : within(one.child->key());
             add_child(to, one.key, std::move(item));
         }
         return true;
@@ -149,7 +152,8 @@ private:
         for (const element one : elements(*type.ops, from)) {
             const map_key key = type.key ? read_key(*type.key, one.key) : map_key();
             if (!is_valid_text(key.text)) return fail("a key is not UTF-8");
-            if (type.key && type.key->enumeration && !is_member_value(*type.key, key.number)) return fail("a key is no value of its enum");
+            if (type.key && type.key->enumeration && !is_member_value(*type.key, key.number))
+                return fail("a key is no value of its enum");
             document item;
             if (!value(*type.item, one.item, item, room - 1)) return type.key ? within(key.text) : within(one.position);
             to.add(key.text, std::move(item));
@@ -164,7 +168,8 @@ private:
 
     bool big(const owned::bigint& number, document& to) {
         const std::string digits = number.to_string();
-        return digits.size() - (digits[0] == '-') <= longest_bigint ? text(digits, to) : fail("a saved bigint has at most 4,000 digits");
+        return digits.size() - (digits[0] == '-') <= longest_bigint ? text(digits, to)
+                                                                    : fail("a saved bigint has at most 4,000 digits");
     }
 
     static void components(const void* from, u32 count, bool are_integers, document& to) {
@@ -172,7 +177,8 @@ private:
         for (u32 i = 0; i < count; ++i) {
             const u32 bits = load<u32>(bytes_at(from) + 4 * i);
             const auto whole = static_cast<u64>(std::int64_t{static_cast<std::int32_t>(bits)});
-            to.items.push_back(are_integers ? document::integer(whole, true) : document::of(std::bit_cast<float>(bits)));
+            to.items.push_back(are_integers ? document::integer(whole, true)
+                                            : document::of(std::bit_cast<float>(bits)));
         }
     }
 
@@ -187,10 +193,12 @@ private:
     }
 
     bool member(const shape& type, u64 number, document& to) {
-        if (!is_member_value(type, number)) return fail(joined(decimal(is_signed(type.integer), number), " is no value of its enum"));
+        if (!is_member_value(type, number))
+            return fail(joined(decimal(is_signed(type.integer), number), " is no value of its enum"));
         if (!type.enumeration->is_flags) return to = document::of(form::symbol, enum_name(type, number)), true;
         to = {form::list};
-        const u64 left = flag_names(type, number, [&](std::string_view flag) { to.items.push_back(document::of(form::symbol, flag)); });
+        const u64 left = flag_names(
+            type, number, [&](std::string_view flag) { to.items.push_back(document::of(form::symbol, flag)); });
         if (left) to.items.push_back(document::integer(left));
         return true;
     }

@@ -31,7 +31,9 @@ public:
     // These are for nodes that have been hashed since they last changed.
 
     u64 hash_of(const model::node& at) const { return kept(at).hash; }
-    u64 sum_of(const model::node& at, const field_info& field) const { return kept(at).sums[position_of(at, field)].sum; }
+    u64 sum_of(const model::node& at, const field_info& field) const {
+        return kept(at).sums[position_of(at, field)].sum;
+    }
 
     std::vector<model::node*> shown(const model::node& at, const field_info& field) const {
         std::vector<model::node*> found;
@@ -58,7 +60,9 @@ private:
             if (!audience_.has(field)) continue;
             document item;
             kept_sum& total = own.sums[position_of(at, field)];
-            if (!(field.holds == holds::value ? value(*field._shape, storage_in(at, field), item) : add_up(at, field, total))) return within(field.name);
+            if (!(field.holds == holds::value ? value(*field._shape, storage_in(at, field), item)
+                                              : add_up(at, field, total)))
+                return within(field.name);
             data.add(field.name, field.holds == holds::value ? std::move(item) : document::integer(total.sum));
         }
         envelope.add("data", std::move(data));

@@ -25,13 +25,16 @@ public:
         targets = {top};
         for (std::size_t i = 0; others && i < others->items.size(); ++i) {
             const struct_info* type = nullptr;
-            if (!open(others->items[i], first, first._tables->structs.size() - 1, nullptr, type, contents.emplace_back())) return within_object(i + 1);
+            if (!open(others->items[i], first, first._tables->structs.size() - 1, nullptr, type,
+                      contents.emplace_back()))
+                return within_object(i + 1);
             targets.push_back({type, make(*type, *contents.back())});
             if (!targets.back().object) return within_object(i + 1);
         }
         if (!fields(*top.type, data, scratch, patch)) return false;
         for (std::size_t i = 1; i < targets.size(); ++i) {
-            if (!targets[i].type->is_model && !fields(*targets[i].type, *contents[i], targets[i].object, false)) return within_object(i);
+            if (!targets[i].type->is_model && !fields(*targets[i].type, *contents[i], targets[i].object, false))
+                return within_object(i);
         }
         return true;
     }
@@ -62,7 +65,8 @@ inline result<void*> create(const struct_info& asked, const result<document>& sa
     const struct_info* type = nullptr;
     const document* data = nullptr;
     void* top = loader.open(*save, asked, asked.last_id, &asked, type, data) ? loader.make(*type, *data) : nullptr;
-    if (!top || !(type->is_model || loader.load({type, top}, top, *save, *data, false))) return loader.refusal(asked.name);
+    if (!top || !(type->is_model || loader.load({type, top}, top, *save, *data, false)))
+        return loader.refusal(asked.name);
     loader.run_loaded_hooks();
     objects = std::move(loader.made);
     return top;
@@ -75,7 +79,8 @@ status load_into(subject target, const document& save, load_mode mode, owned::he
     const struct_info* type = nullptr;
     const document* data = nullptr;
     const bool patch = mode == load_mode::patch;
-    if (!loader.open(save, *target.type, target.type->id, target.type, type, data)) return loader.refusal(target.type->name);
+    if (!loader.open(save, *target.type, target.type->id, target.type, type, data))
+        return loader.refusal(target.type->name);
     if (type->is_model) {
         plan changes(node_of(*type, target.object), true);
         if (!(patch ? loader.patch(changes, *data) : loader.whole(changes, *data))) return loader.refusal(type->name);
@@ -85,7 +90,8 @@ status load_into(subject target, const document& save, load_mode mode, owned::he
     const held_value scratch = patch ? held_value(*type->_ops, target.object) : held_value(*type->_ops);
     if (!loader.load(target, scratch.get(), save, *data, patch)) return loader.refusal(type->name);
     if (loader.made.size()) {
-        if (!objects) return error{reason::value, joined(type->name, ": the save has other objects, so loading it needs a heap")};
+        if (!objects)
+            return error{reason::value, joined(type->name, ": the save has other objects, so loading it needs a heap")};
         *objects->make<owned::heap>() = std::move(loader.made);
     }
     type->_ops->swap(target.object, scratch.get());
@@ -115,7 +121,9 @@ subject subject_of(const T& given) {
 template <class T>
 status load_any(T& object, const result<document>& save, load_mode mode, owned::heap* objects) {
     static_assert(!std::is_const_v<T> || !(node_type<T> || object_type<T>), "the object is const");
-    if constexpr (requires { { object.heap() } -> std::same_as<owned::heap&>; }) {
+    if constexpr (requires {
+                      { object.heap() } -> std::same_as<owned::heap&>;
+                  }) {
         if (!objects) objects = &object.heap();
     }
     return load_into(subject_of(object), save, mode, objects);

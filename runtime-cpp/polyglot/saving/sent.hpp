@@ -25,7 +25,8 @@ struct sent_node {
         document data{document::form::record};
         for (const field_state& one : fields) {
             document item = one.field->holds == holds::value ? one.value : no_children(*one.field);
-            for (const sent_node& child : one.children) add_child(item, child.key.text, child.envelope({document::form::record}));
+            for (const sent_node& child : one.children)
+                add_child(item, child.key.text, child.envelope({document::form::record}));
             data.add(one.field->name, std::move(item));
         }
         record.add("data", std::move(data));
@@ -66,7 +67,8 @@ public:
             document now = document_of(at, field);
             if (now.same_as(one.value)) continue;
             one.value = now;
-            if (field.holds != holds::value) now = field.holds == holds::child_array ? update_array(at, one) : update_keyed(at, one);
+            if (field.holds != holds::value)
+                now = field.holds == holds::child_array ? update_array(at, one) : update_keyed(at, one);
             data.add(field.name, std::move(now));
         }
         return data;
@@ -100,7 +102,8 @@ private:
                 add_child(listed, key.text, add_new(*child, state.children));
                 continue;
             }
-            if (sent->hash != hash_of(*child) || sent->key.text != key.text) add_child(listed, key.text, record_of("data", update(*sent)));
+            if (sent->hash != hash_of(*child) || sent->key.text != key.text)
+                add_child(listed, key.text, record_of("data", update(*sent)));
             state.children.push_back(std::move(*sent));
         }
         for (; old != before.end(); ++old) add_child(listed, old->key.text, {});
@@ -119,7 +122,8 @@ private:
                 continue;
             }
             const document index = document::integer(static_cast<u64>(sent - before.data()));
-            document* const run = !listed.items.empty() && listed.items.back().is_list() ? &listed.items.back() : nullptr;
+            document* const run =
+                !listed.items.empty() && listed.items.back().is_list() ? &listed.items.back() : nullptr;
             if (sent->hash != hash_of(*child)) {
                 listed.items.emplace_back(record_of("from", index)).add("data", update(*sent));
             } else if (run && run->items[0].bits + run->items[1].bits == index.bits) {

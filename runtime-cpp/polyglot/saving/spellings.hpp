@@ -13,8 +13,10 @@ inline std::string to_base64(std::string_view bytes) {
     std::string text;
     for (std::size_t at = 0; at < bytes.size(); at += 3) {
         u32 group = 0;
-        for (std::size_t i = at; i < at + 3; ++i) group = group << 8 | (i < bytes.size() ? static_cast<u8>(bytes[i]) : 0u);
-        for (std::size_t i = 0; i < 4; ++i) text += at + i <= bytes.size() ? base64_letters[group >> (18 - 6 * i) & 63] : '=';
+        for (std::size_t i = at; i < at + 3; ++i)
+            group = group << 8 | (i < bytes.size() ? static_cast<u8>(bytes[i]) : 0u);
+        for (std::size_t i = 0; i < 4; ++i)
+            text += at + i <= bytes.size() ? base64_letters[group >> (18 - 6 * i) & 63] : '=';
     }
     return text;
 }
@@ -39,7 +41,8 @@ inline bool are_digits(std::string_view text, std::size_t most) noexcept {
 inline std::optional<fixed> parse_saved_fixed(std::string_view text) noexcept {
     const std::string_view plain = text.substr(text.starts_with('-'));
     const std::size_t point = plain.find('.');
-    const bool fits = are_digits(plain.substr(0, point), plain.size()) && (point == plain.npos || are_digits(plain.substr(point + 1), 6));
+    const bool fits = are_digits(plain.substr(0, point), plain.size()) &&
+                      (point == plain.npos || are_digits(plain.substr(point + 1), 6));
     return fits ? fixed::parse(text) : std::nullopt;
 }
 

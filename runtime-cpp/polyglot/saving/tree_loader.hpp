@@ -8,8 +8,10 @@ namespace polyglot::detail {
 
 class tree_loader : public decoder {
 public:
-    /// A new tree. `guide` is the node that it is loaded over, if any: its children lend their types to untyped envelopes.
-    model::ref<> build(const struct_info& type, const document& data, const model::node* guide = nullptr, u32 depth = 1) {
+    /// A new tree. `guide` is the node that it is loaded over, if any: its children lend their types to untyped
+    /// envelopes.
+    model::ref<> build(const struct_info& type, const document& data, const model::node* guide = nullptr,
+                       u32 depth = 1) {
         model::ref<> made = make_node(type, true);
         return fill(*made, data, guide, depth) ? made : nullptr;
     }
@@ -25,7 +27,9 @@ public:
         return for_given(target, data, [&](const field_info& field, const document& from) {
             if (field.holds == holds::value) {
                 held_value changed(*field._shape->ops, storage_in(target, field));
-                if (!field_value(field, from, changed.get(), true) || !passes(check_value(target, field, changed.get()))) return false;
+                if (!field_value(field, from, changed.get(), true) ||
+                    !passes(check_value(target, field, changed.get())))
+                    return false;
                 return changes.set(field, std::move(changed)), true;
             }
             plan::step& change = changes.edit(field);
@@ -66,7 +70,8 @@ private:
         for (const document& item : from.items) {
             const std::optional<map_key> parsed = keys ? key(*keys, item.key) : map_key{found.size(), {}};
             if (!parsed) return false;
-            if (keys && is_text(keys->kind) && !is_plain_key(item.key)) return fail("a key is made of A-Z, a-z, 0-9, _ and -"), within(item.key);
+            if (keys && is_text(keys->kind) && !is_plain_key(item.key))
+                return fail("a key is made of A-Z, a-z, 0-9, _ and -"), within(item.key);
             if (!found.emplace(keys ? order_of(*keys, *parsed) : order_of(found.size()), slot{*parsed, &item}).second) {
                 return fail("two keys mean the same");
             }
@@ -75,10 +80,13 @@ private:
     }
 
     bool within_child(const field_info& field, const map_key& place) {
-        return field.holds == holds::child ? false : within(field.holds == holds::child_map ? place.text : std::to_string(place.number));
+        return field.holds == holds::child
+                   ? false
+                   : within(field.holds == holds::child_map ? place.text : std::to_string(place.number));
     }
 
-    bool open_child(const field_info& field, const document& from, const model::node* old, const struct_info*& type, const document*& data) {
+    bool open_child(const field_info& field, const document& from, const model::node* old, const struct_info*& type,
+                    const document*& data) {
         const struct_info& declared = child_type(field);
         if (!open(from, declared, declared.last_id, old ? &old->describe() : &declared, type, data)) return false;
         return !field.strict || (old && type == &declared) || fail("a strict child is never replaced");
@@ -95,9 +103,11 @@ private:
         });
     }
 
-    bool fill_children(model::node& made, const field_info& field, const document& from, const model::node* guide, u32 depth) {
+    bool fill_children(model::node& made, const field_info& field, const document& from, const model::node* guide,
+                       u32 depth) {
         slots found;
-        if (!(from.is_null() && field.holds == holds::child && !field.strict) && !slots_of(field, from, found)) return false;
+        if (!(from.is_null() && field.holds == holds::child && !field.strict) && !slots_of(field, from, found))
+            return false;
         child_edit edit(made, field);
         edit.take_all_out();
         for (const auto& entry : found) {
@@ -108,7 +118,8 @@ private:
             const document* data = nullptr;
             if (!open_child(field, *envelope, old, type, data)) return within_child(field, place);
             if (!child || &child->describe() != type) child = make_node(*type, true);
-            if (!fill(*child, *data, guide && old && &old->describe() == type ? old : nullptr, depth + 1)) return within_child(field, place);
+            if (!fill(*child, *data, guide && old && &old->describe() == type ? old : nullptr, depth + 1))
+                return within_child(field, place);
             edit.put_in(std::move(child), place);
         }
         return passes(edit.check()) && (edit.apply(), true);
@@ -124,7 +135,8 @@ private:
         const struct_info* type = nullptr;
         const document* data = nullptr;
         if (!open_child(*change.field, envelope, old, type, data)) return within_child(*change.field, place);
-        if (old && &old->describe() == type) return patch(change.keep(*old, place, true), *data) || within_child(*change.field, place);
+        if (old && &old->describe() == type)
+            return patch(change.keep(*old, place, true), *data) || within_child(*change.field, place);
         const model::ref<> child = build(*type, *data);
         return child ? (change.add(child, place), true) : within_child(*change.field, place);
     }
@@ -137,7 +149,8 @@ private:
             const auto& [place, envelope] = entry.second;
             model::node* const old = child_under(change.children->children(), place);
             if (old) change.children->take_out(*old);
-            if (!(envelope->is_null() && !change.field->strict) && !patch_child(change, place, *envelope, old)) return false;
+            if (!(envelope->is_null() && !change.field->strict) && !patch_child(change, place, *envelope, old))
+                return false;
         }
         return true;
     }
@@ -156,11 +169,14 @@ private:
             if (item.is_list()) {
                 if (item.items.size() != 2) return fail("a run of children is two numbers");
                 if (!lies_within(item.items[0], item.items[1])) return false;
-                for (u64 i = 0; i < item.items[1].bits; ++i) change.keep(*old[static_cast<std::size_t>(item.items[0].bits + i)], {}, false);
+                for (u64 i = 0; i < item.items[1].bits; ++i)
+                    change.keep(*old[static_cast<std::size_t>(item.items[0].bits + i)], {}, false);
             } else {
                 const document* const moved = is_new(item) ? nullptr : item.find("from");
                 if (moved && !lies_within(*moved, document::integer(1))) return false;
-                if (!patch_child(change, place, item, child_under(change.children->children(), moved ? map_key{moved->bits, {}} : place))) return false;
+                if (!patch_child(change, place, item,
+                                 child_under(change.children->children(), moved ? map_key{moved->bits, {}} : place)))
+                    return false;
             }
             // Said early, since each run can name the whole array.
             if (change.kept.size() > old.size()) return fail("a child is used twice");

@@ -29,7 +29,8 @@ struct model::methods<battle> {
 };
 
 // The sanitizer's own count, since replacing operator new would blind it.
-extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));
+extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, std::size_t),
+                                                         void (*)(const volatile void*));
 
 namespace {
 
@@ -39,29 +40,34 @@ bool is_refused(const polyglot::status& outcome, reason why) { return !outcome &
 
 template <class T, class Value>
 constexpr bool takes = std::is_assignable_v<T, Value>;
-static_assert(takes<decltype((std::declval<unit&>().health)), int> && !takes<decltype((std::declval<unit&>().rank)), int>);
+static_assert(takes<decltype((std::declval<unit&>().health)), int> &&
+              !takes<decltype((std::declval<unit&>().rank)), int>);
 static_assert(!takes<decltype((std::declval<unit&>().location)), model::ref<point>>);
 static_assert(!takes<decltype((std::declval<values&>().stats->power)), int>);
 static_assert(!takes<decltype((std::declval<values&>().history[0]->power)), int>);
 static_assert(!takes<decltype(*std::declval<values&>().numbers.begin()), int>);
 static_assert(!std::is_default_constructible_v<unit> && !std::is_constructible_v<model::unlocked<unit>, unit&>);
-static_assert(std::ranges::bidirectional_range<decltype(battle::queue)> && std::ranges::bidirectional_range<decltype(battle::units)>);
+static_assert(std::ranges::bidirectional_range<decltype(battle::queue)> &&
+              std::ranges::bidirectional_range<decltype(battle::units)>);
 
 void members() {
     const auto held = model::make<values>();
     held->small_ += 100, held->small_ *= 0.5, held->large = 7, held->large <<= 1;
     CHECK(held->small_-- == 50 && held->small_ == 49 && held->large == 14u && held->signed_ < held->small_);
     held->text = "ab", held->text += "c", held->tag = "ABC";
-    CHECK(held->text == "abc" && held->text < "b" && held->tag == "abc" && held->text == held->text && held->text->size() == 3);
+    CHECK(held->text == "abc" && held->text < "b" && held->tag == "abc" && held->text == held->text &&
+          held->text->size() == 3);
     CHECK((std::ostringstream() << held->text << held->large).str() == "abc14");
     held->price += held->price, held->elements |= arena::element::ice, held->limit = 4;
     CHECK(held->price == polyglot::fixed::from_integer(3) && held->elements == arena::element::ice && held->limit == 4);
     held->stats.modify([](stats& one) { one.power = 9; });
     held->numbers = {1, 2}, held->numbers.push_back(3), held->numbers[0] += 10, held->numbers[1] = held->numbers[2];
-    CHECK(held->stats->power == 9 && held->numbers == std::vector{11, 3, 3} && std::ranges::count(held->numbers, 3) == 2);
+    CHECK(held->stats->power == 9 && held->numbers == std::vector{11, 3, 3} &&
+          std::ranges::count(held->numbers, 3) == 2);
     held->weights["b"] = 2, held->weights["a"] += 1;
     CHECK(held->weights["none"] == 0 && held->weights.size() == 2 && held->weights.begin()->first == "a");
-    CHECK(is_refused(held->weights.try_put("a b", 1), reason::bad_key) && is_refused(held->numbers.try_erase(3), reason::index));
+    CHECK(is_refused(held->weights.try_put("a b", 1), reason::bad_key) &&
+          is_refused(held->numbers.try_erase(3), reason::index));
     CHECK(is_refused(held->mood.try_set(arena::mood{7}), reason::wrong_type));
 
     const auto game = model::make<session>();
@@ -85,9 +91,12 @@ void listeners() {
     int lost = 0, calls = 0;
     std::size_t left = 9;
     {
-        const auto hurt = game->bind(unit::events::health_changed, [&](int before, int after) { lost += before - after; });
-        const auto raw = alice->bind_field("Health", [&](model::event& heard) { calls += *heard.value<int>() == 70 && !heard.value<float>(); });
-        const auto queue = game->battle->queue.on_change([&](const auto& before, const auto& after) { left = before.size() + after.size(); });
+        const auto hurt =
+            game->bind(unit::events::health_changed, [&](int before, int after) { lost += before - after; });
+        const auto raw = alice->bind_field(
+            "Health", [&](model::event& heard) { calls += *heard.value<int>() == 70 && !heard.value<float>(); });
+        const auto queue = game->battle->queue.on_change(
+            [&](const auto& before, const auto& after) { left = before.size() + after.size(); });
         alice->health -= 30;
         game->battle->queue.clear();
     }
@@ -171,7 +180,8 @@ void allocations() {
     held.numbers = {1}, held.weights["a"] = 1;
     std::string text(100, 'x');
     static int count = 0;
-    CHECK(__sanitizer_install_malloc_and_free_hooks([](const volatile void*, std::size_t) { ++count; }, [](const volatile void*) {}));
+    CHECK(__sanitizer_install_malloc_and_free_hooks([](const volatile void*, std::size_t) { ++count; },
+                                                    [](const volatile void*) {}));
     alice->health -= 1, alice->location->y = 2, held.text = std::move(text), held.position = {1, 2, 3};
     held.mood = arena::mood::angry, held.numbers[0] = 2, held.weights["a"] = 2, held.stats = stats();
     CHECK(count == 0);
@@ -185,11 +195,15 @@ void reflection() {
     const auto alice = model::make<hero>();
     const polyglot::struct_info& type = alice->describe();
     const polyglot::field_info& health = *type.field("Health");
-    CHECK(type.name == "Hero" && type.base == &polyglot::describe<unit>() && type.links.size() == 5 && type.links[0].path == "World.Gear");
-    CHECK(health.type == "i32" && health.bubbles && type.field("Bag")->type == "Gear[]" && type.field("Fame")->deprecated);
+    CHECK(type.name == "Hero" && type.base == &polyglot::describe<unit>() && type.links.size() == 5 &&
+          type.links[0].path == "World.Gear");
+    CHECK(health.type == "i32" && health.bubbles && type.field("Bag")->type == "Gear[]" &&
+          type.field("Fame")->deprecated);
     alice->set("Health", 3);
-    CHECK(*alice->get<int>("Health") == 3 && !alice->get<float>("Health") && alice->children_of("Location")->size() == 1);
-    CHECK(is_refused(alice->try_set("Rank", 1), reason::readonly) && is_refused(alice->try_set("Health", 1.0), reason::wrong_type));
+    CHECK(*alice->get<int>("Health") == 3 && !alice->get<float>("Health") &&
+          alice->children_of("Location")->size() == 1);
+    CHECK(is_refused(alice->try_set("Rank", 1), reason::readonly) &&
+          is_refused(alice->try_set("Health", 1.0), reason::wrong_type));
 }
 
 void graphs() {
@@ -200,7 +214,8 @@ void graphs() {
     last->next = first;
     const auto save = *polyglot::to_bytes(first);
     auto loaded = *polyglot::from_bytes<spell>(save);
-    CHECK(*polyglot::to_bytes(loaded) == save && polyglot::load_bytes(loaded, save) && *polyglot::to_bytes(loaded) == save);
+    CHECK(*polyglot::to_bytes(loaded) == save && polyglot::load_bytes(loaded, save) &&
+          *polyglot::to_bytes(loaded) == save);
     spell alone;
     CHECK(is_refused(polyglot::load_bytes(alone, save), reason::value) && !alone.next);
     CHECK(polyglot::to_bytes(ring()).error().message == "Ring.Spell: a pointer that is never null is null");
@@ -216,8 +231,9 @@ void verdict() {
 
 int main(int, char** arguments) {
     const std::map<std::string_view, void (*)()> all = {
-        {"members", members},         {"listeners", listeners},   {"guards", guards}, {"hooks", hooks},     {"ownership", ownership},
-        {"allocations", allocations}, {"reflection", reflection}, {"graphs", graphs}, {"verdict", verdict},
+        {"members", members},       {"listeners", listeners}, {"guards", guards},
+        {"hooks", hooks},           {"ownership", ownership}, {"allocations", allocations},
+        {"reflection", reflection}, {"graphs", graphs},       {"verdict", verdict},
     };
     file = arguments[2];
     all.at(arguments[1])();

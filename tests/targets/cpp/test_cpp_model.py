@@ -17,6 +17,7 @@ from polyglot.targets.rendering import Job
 from tests.support.cpp_programs import SANITIZED, compile_strictly, generated, output_of
 from tests.support.model_cases import arena_job, arena_package
 from tests.support.places import GAME, ROOT
+from tests.support.python_bindings import job_of
 
 CLANG = pytest.param(replace(SANITIZED, compiler=("clang++-22",)), id="clang", marks=pytest.mark.platforms)
 
@@ -67,3 +68,42 @@ def test_the_manuals_sample_prints_what_it_says(tmp_path):
     generated(Job(name="Game", schema=build(GAME, tmp_path).schema), tmp_path)
     toolchain = Toolchain(("g++",), ("-isystem", str(json_include())))
     assert output_of(compile_strictly({"main.cpp": source}, tmp_path, toolchain)) == printed
+
+
+UNUSUAL = """
+enum Side : u8 { Left = 1, Right }
+Row { [key] Side Side }
+Named { [key] name Id }
+Root model root { map<u64, Node> Nodes }
+Subroot : Root { Events Events }
+[deprecated] Events model { [event(Events)] i32 Events }
+Node model {
+    [event(Changed), event-storage] bool[] Flags = [true]
+    [event(Changed)] string[] Words
+    Side[2] Sides
+    u8? Node = 3
+    bigint Huge = 7
+    json[2] Extras
+    type<Root> Kind = Subroot
+    [readonly, event] Node[] Children
+    map<u8, bool> Switches
+    i32 LinkBySide
+    Side Side
+    link Row Side
+    string[] Ids
+    [deprecated] link Named Ids
+    i8 Peer
+    link Node Peer -> Nodes
+}
+"""
+
+
+def test_an_unusual_model_compiles_without_warnings(tmp_path):
+    generated(job_of(UNUSUAL), tmp_path)
+    source = """#include "sample.hpp"
+        int main() {
+            auto made = polyglot::model::make<sample::owned::node>();
+            made->flags[0] = false, made->switches[1] = true;
+            return made->flags[0] || !made->words.empty() || made->node_ != 3 || made->try_link_by_side_();
+        }"""
+    assert output_of(compile_strictly({"main.cpp": source}, tmp_path)) == ""
