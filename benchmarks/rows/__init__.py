@@ -31,6 +31,7 @@ ROWS = [
         model_python,
         small,
         updating,
+        live,
     )
     for row in module.ROWS
 ]

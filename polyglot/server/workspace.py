@@ -96,6 +96,7 @@ class Workspace:
         """All who ask between two changes share one build."""
         if audience not in self._builds:
             self._builds[audience] = self.run(self.session.build, audience.groups, audience.config, locale=audience.locale)
+            self._builds[audience].add_done_callback(self._notice_errors)
         return await asyncio.shield(self._builds[audience])
 
     def subscribe(self, topic: Topic, listener: Callable[[], object]) -> Callable[[], object]:
@@ -130,6 +131,11 @@ class Workspace:
             self._builds = {}
             self.next_change.set()
             self.next_change = asyncio.Event()
+            self._unchecked.set()
+
+    def _notice_errors(self, build: asyncio.Future[Outcome]) -> None:
+        """Some show only in one audience's build, and its first program may come at any time."""
+        if not build.cancelled() and not build.exception() and build.result().failed:
             self._unchecked.set()
 
     async def _keep_checking(self) -> None:

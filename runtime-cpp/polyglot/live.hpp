@@ -51,6 +51,8 @@ inline namespace live_off {
 template <class Package>
 class live {
 public:
+    static constexpr bool enabled = false;
+
     explicit live(Package first, const live_options& = {}) : package_(std::move(first)) {}
     live(const live&) = delete;
     live& operator=(const live&) = delete;

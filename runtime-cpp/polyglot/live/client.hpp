@@ -77,6 +77,8 @@ class live {
     using versions = std::list<detail::live_version<schema>>;
 
 public:
+    static constexpr bool enabled = true;
+
     /// Views that were read from `first` stay valid, and can be updated.
     explicit live(Package first, const live_options& options = {}) : link_(first.bytes(), options) {
         const std::lock_guard lock(registry::get().mutex);
