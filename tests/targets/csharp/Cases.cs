@@ -145,7 +145,7 @@ internal static class Cases
         byte[] changed = (byte[])GameBytes.Clone();
         changed[8] ^= 1;
         Same(Reason.Checksum, Why(() => Schema.Open(changed)));
-        Same(14, Schema.OpenTrusted(changed).Count);
+        Same(Shared.Count, Schema.OpenTrusted(changed).Count);
     }
 
     public static void ReadingAndFindingAllocateNothing()
