@@ -67,6 +67,8 @@ def repack(images: Sequence[Image], schema: ir.Schema, *, link: bool = True) -> 
                 imports.append(Import(wanted.path, wanted.package, becomes))
     struct_ids = np.append(struct_ids, np.array([schema.struct[one.struct].id for one in imports], np.int32))
 
+    if not sections and (unknown := [objects.struct for one in inputs for objects in one.dataset.objects]):
+        raise ConversionError([f"{unknown[0]}: the reader knows the type of none of its objects"])
     faults: list[str] = []
     parts: dict[str, list[Objects]] = {}
     for id_, order, position in sections:

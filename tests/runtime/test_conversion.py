@@ -6,7 +6,7 @@ import polyglot
 from polyglot.packing.dumping import dump
 from polyglot.runtime.errors import PackageError, Reason
 from polyglot.runtime.opening import open_image
-from tests.support.conversions import CONVERTED, REFUSED
+from tests.support.conversions import CONVERTED, REFUSED, Change
 from tests.support.small_projects import write_project
 
 
@@ -32,6 +32,12 @@ def test_refuses_and_names_the_field(tmp_path, case):
     released = polyglot.build(tmp_path / "old", tmp_path).files["main"]
     with pytest.raises(polyglot.InputError, match=case.result):
         polyglot.compat(released, tmp_path / "new")
+
+
+def test_another_project_s_package_is_not_read_as_empty(tmp_path):
+    with pytest.raises(PackageError, match="Car: the reader knows the type of none") as refusal:
+        converted(tmp_path, Change("", "Car { }", {"a": ("Car", {})}, "Item { }", ""))
+    assert refusal.value.reason is Reason.SCHEMA
 
 
 def test_paths_outlive_their_key(tmp_path):

@@ -68,6 +68,10 @@ namespace Polyglot.Runtime.Internal
                     if (one.Becomes != null) (byStruct[one.Becomes.Id] ??= new List<Placement>()).Add(one);
             foreach (List<Placement> same in byStruct)
                 if (same != null) _placements.AddRange(same);
+            if (_placements.Count > 0) return;
+            foreach (Input input in _inputs)
+                foreach (Placement one in input.Placements)
+                    throw ColumnConverter.Unconvertible($"{one.Stored.Name}: the reader knows the type of none of its objects");
         }
 
         private void MergeResources()
