@@ -9,6 +9,7 @@ python dev.py fuzz ...                 the fuzzers
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -18,6 +19,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+# Each program that a task needs, and the Debian packages that bring it. g++-multilib would remove the cross compilers.
+TEST_PROGRAMS = {"g++": "g++", "chromium": "chromium"}
+FUZZ_PROGRAMS = {"g++": "g++", "clang++-22": "clang-22 libclang-rt-22-dev"}
+PLATFORM_PROGRAMS = FUZZ_PROGRAMS | {
+    "i686-linux-gnu-g++": "g++-i686-linux-gnu",
+    "arm-linux-gnueabihf-g++": "g++-arm-linux-gnueabihf",
+    "s390x-linux-gnu-g++": "g++-s390x-linux-gnu",
+    "x86_64-w64-mingw32-g++-posix": "g++-mingw-w64-x86-64-posix",
+    "qemu-s390x": "qemu-user",
+}
 
 
 def run(tool: str, *arguments: str) -> None:
@@ -43,6 +56,20 @@ def install() -> None:
     stamp.write_text(digest)
 
 
+def require(programs: dict[str, str]) -> None:
+    """Installs the missing programs if it may, as on a fresh CI machine. Otherwise it names their packages."""
+    missing = {program: packages for program, packages in programs.items() if not shutil.which(program)}
+    if not missing:
+        return
+    installing = ["apt-get", "install", "--yes", "--no-install-recommends", *" ".join(missing.values()).split()]
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        sys.exit(f"Not on PATH: {', '.join(missing)}. On Debian, run:\n  sudo {' '.join(installing)}")
+    for command in (["apt-get", "update"], installing):
+        print("$", *command, file=sys.stderr, flush=True)
+        if status := subprocess.call(command, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}):
+            sys.exit(status)
+
+
 def demo(*arguments: str) -> None:
     run("polyglot", "generate", "schemas/game", "--out", "build/demo")
     run("polyglot", "build", "schemas/game", "--out", "build/demo")
@@ -50,7 +77,18 @@ def demo(*arguments: str) -> None:
     run("python", "examples/demo/run.py", "build/demo")
 
 
+def provide_browser() -> None:
+    """The editor's tests drive Chromium or Chrome. Without one they fail, and say how to get it."""
+    if not any(map(shutil.which, BROWSERS)) and shutil.which("apt-get") and os.geteuid() == 0:
+        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        for command in ["update"], ["install", "--yes", "--no-install-recommends", "chromium"]:
+            print("$ apt-get", *command, file=sys.stderr, flush=True)
+            subprocess.call(["apt-get", "-qq", *command], env=environment)
+
+
 def test(*arguments: str) -> None:
+    provide_browser()
+    require(TEST_PROGRAMS | (PLATFORM_PROGRAMS if "--platforms" in arguments else {}))
     run("ruff", "check")
     run("ruff", "format", "--check")
     run("mypy")
@@ -63,6 +101,7 @@ def bench(*arguments: str) -> None:
 
 
 def fuzz(*arguments: str) -> None:
+    require(FUZZ_PROGRAMS)
     run("python", "-m", "fuzz", *arguments)
 
 
