@@ -12,8 +12,8 @@ lazy import platformdirs
 
 from polyglot.diagnostics import Location, fail
 
-_LOCK_PAUSE = 0.005
-_LOCK_TRIES = 6000
+_LOCK_PAUSE = 0.001
+_LOCK_TRIES = 30_000
 """The wait has an end, since the lock may be that of a script which runs this program."""
 
 
