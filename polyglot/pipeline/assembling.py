@@ -75,7 +75,7 @@ class Assembly:
             try:
                 built[name] = write_package(audience.schema, dataset)
             except PackageError as error:
-                report.error(f"cannot build the package '{name}': {error}", spec and spec.location)
+                report.error(f"cannot build the package '{name}': {error}", spec.location if spec else None)
         return BuildResult(
             buffers=built,
             warnings=self._finish(),

@@ -113,12 +113,12 @@ class _Run:
         listing_files = partial(scan, project.objects, tables, stamped=options.cache is not None)
         with meanwhile(listing_files, worthwhile="numpy" not in sys.modules and project.objects.is_dir()) as listed:
             converter = Converter(load_schema(project, report))
+            # The first use of this module imports the rest, while there is time.
             fewest = snapshots.FEWEST_FILES
             listing = listed()
-        is_worth_keeping = options.cache and len(listing.names) >= fewest and not listing.diagnostics
-        self._snapshot = (
-            options.cache and snapshots.Snapshot(options.cache, project, converter) if is_worth_keeping else None
-        )
+        self._snapshot = None
+        if options.cache and len(listing.names) >= fewest and not listing.diagnostics:
+            self._snapshot = snapshots.Snapshot(options.cache, project, converter)
         earlier = self._snapshot and self._snapshot.files()
         files = earlier or ObjectFiles(converter, project.objects, listing)
         self.inputs = Inputs(project, converter, files, report.diagnostics, options)

@@ -15,6 +15,7 @@ import xxhash
 
 from polyglot.diagnostics import InputError
 from polyglot.files import user_cache, write_files
+from polyglot.sources.listing import read_bytes
 
 MAX_SIZE = 2 << 30
 """Bytes. Beyond it, the entries that were used longest ago go."""
@@ -42,8 +43,9 @@ def digest(*parts: Buffer | str) -> bytes:
 def builder_version() -> bytes:
     """A hash of the builder's own source, which unlike a version number cannot be forgotten."""
     root = Path(__file__).parents[1]
-    files = (file for folder in _BUILDER for file in sorted((root / folder).rglob("*.py")))
-    return digest(str(sys.version_info[:3]), *(file.read_bytes() for file in files))
+    walks = (sorted(os.walk(root / folder)) for folder in _BUILDER)
+    files = (f"{folder}/{name}" for walk in walks for folder, _, names in walk for name in sorted(names))
+    return digest(str(sys.version_info[:3]), *(read_bytes(file, MAX_SIZE) for file in files if file.endswith(".py")))
 
 
 def open_cache(choice: CacheChoice) -> Cache | None:

@@ -78,7 +78,7 @@ def dependencies(specs: Specs, report: Report) -> dict[str, tuple[str, ...]]:
         direct[name] = [needed for needed in spec.depends if needed in specs] if spec else []
         for unknown in [needed for needed in spec.depends if needed not in specs] if spec else []:
             message = f"the package '{name}' depends on an unknown package '{unknown}'{suggest(unknown, specs)}"
-            report.error(message, spec and spec.location)
+            report.error(message, spec.location if spec else None)
     try:
         order = list(TopologicalSorter(direct).static_order())
     except CycleError as error:

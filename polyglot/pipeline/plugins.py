@@ -177,7 +177,7 @@ class _Importer:
         if name not in self.code.modules and (found := self._look_for(name)):
             self.code.modules[name] = found
         module = self.code.modules.get(name)
-        return module and ModuleSpec(name, self, is_package=module.is_package)  # type: ignore[arg-type]
+        return ModuleSpec(name, self, is_package=module.is_package) if module else None  # type: ignore[arg-type]
 
     def _look_for(self, name: str) -> Module | None:
         top, dot, _ = name.partition(".")

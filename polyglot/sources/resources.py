@@ -85,4 +85,6 @@ def list_resources(folder: Path, pattern: str) -> list[str]:
     for parent, folders, files in () if start and path_objection(folder, start, "folder") else (folder / start).walk():
         folders[:] = [name for name in folders if not name.startswith(".")]
         names += [(parent / name).relative_to(folder).as_posix() for name in files if not name.startswith(".")]
-    return sorted(name for name in names if matches(name) and not path_objection(folder, name, "resource"))
+    return sorted(
+        name for name in names if matches(name) and name.isprintable() and not path_objection(folder, name, "resource")
+    )

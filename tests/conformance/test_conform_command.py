@@ -50,8 +50,8 @@ def edited_after_the_build(tmp_path, monkeypatch):
 
 def test_success_counts_the_fields(tmp_path, capsys):
     assert main(["conform", str(GAME), "--lang", "python", "--junit", str(tmp_path / "report.xml")]) == 0
-    # Two items of 10 fields, two weapons of 13, five moves of 5, two effects and two textures of 3, an atlas of 2.
-    assert capsys.readouterr().out.endswith("ok: 85 fields of 14 objects read alike in Python\n")
+    # Two items of 10 fields, two weapons of 13, five moves of 5, four effects and textures of 3, and two more of 2.
+    assert capsys.readouterr().out.endswith("ok: 87 fields of 15 objects read alike in Python\n")
     root = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert (root.get("tests"), root.get("failures")) == ("7", "0")
 
@@ -109,11 +109,11 @@ def stopping(objects):
 @pytest.mark.parametrize(
     ("spoil", "path", "field"),
     [
-        (lambda objects: objects[:-1], "icons/weapon", "runtime type"),
-        (lambda objects: [*objects, objects[-1]], "icons/weapon", "place in the listing"),
-        (lambda objects: [objects[1], objects[0], *objects[2:]], "effects/burn", "place in the listing"),
-        (lambda objects: [(*objects[0][:2], None), *objects[1:]], "effects/burn", ""),
-        (stopping, "effects/chill", "reading"),
+        (lambda objects: objects[:-1], "maps/meadow", "runtime type"),
+        (lambda objects: [*objects, objects[-1]], "maps/meadow", "place in the listing"),
+        (lambda objects: [objects[1], objects[0], *objects[2:]], "ui/atlas", "place in the listing"),
+        (lambda objects: [(*objects[0][:2], None), *objects[1:]], "ui/atlas", ""),
+        (stopping, "effects/burn", "reading"),
     ],
 )
 def test_a_wrong_listing_is_named_by_path(spoil, path, field, game):
@@ -178,7 +178,7 @@ def test_an_unknown_language_is_a_wrong_call():
 def test_the_fixture_is_there_in_a_users_suite(tmp_path):
     (tmp_path / "test_data.py").write_text(f"""
 def test_good(polyglot_conform):
-    assert polyglot_conform({str(GAME)!r}, languages=["python"]).objects == 14
+    assert polyglot_conform({str(GAME)!r}, languages=["python"]).objects == 15
 
 def test_bad(polyglot_conform):
     polyglot_conform({str(GAME)!r}, packages={{"menu": ["items/swrod"]}})

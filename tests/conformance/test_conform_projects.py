@@ -21,7 +21,7 @@ def objects_by_package(project, **options):
 
 
 def test_the_example_game_for_clients_and_for_the_server():
-    assert objects_by_package(GAME) == {"main.pkg": 14}
+    assert objects_by_package(GAME) == {"main.pkg": 15}
     assert objects_by_package(GAME, groups=["server"]) == {"main.server.pkg": 14}
 
 

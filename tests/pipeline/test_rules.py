@@ -99,7 +99,7 @@ def test_the_rule_in_the_manual(tmp_path):
     folder = GAME.copy(tmp_path / "game")
     (folder / "rules.py").write_text(re.findall(r"```python\n(.*?)```", (ROOT / "docs/data.md").read_text(), re.S)[0])
     manifest = folder / "polyglot.toml"
-    manifest.write_text(f'plugins = ["rules.py"]\n{manifest.read_text()}')
+    manifest.write_text(manifest.read_text().replace("plugins = [", 'plugins = ["rules.py", '))
     assert polyglot.check(folder) == ()
     sword = folder / "data/objs/items/sword.json"
     sword.write_text(sword.read_text().replace('"Price": 1200', '"Price": 1'))

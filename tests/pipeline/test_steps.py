@@ -52,8 +52,9 @@ def notes(folder, **options):
 
 
 @pytest.fixture
-def runs(capsys):
-    """The paths that steps have printed since the last call."""
+def runs(capsys, monkeypatch):
+    """The paths that steps have printed since the last call. No helper process starts, whose prints would be missed."""
+    monkeypatch.setattr(helpers, "PATIENCE", 1000)
     return lambda: sorted(capsys.readouterr().out.split())
 
 
@@ -106,10 +107,14 @@ def test_added_objects_go_through_their_own_steps(tmp_path):
 def test_steps_run_only_for_what_is_reached_after_steps(tmp_path, runs):
     objects = {name: ("Node", {"Id": f"#{name}", "Next": "dropped", "Source": "source"}) for name in "ab"}
     objects |= {name: ("Node", {"Id": f"#{name}"}) for name in ("dropped", "source", "found")}
+    cache = tmp_path / "cache"
     body = 'print(context.path)\nit.next = context.find("found") if context.path == "a" else None'
-    assert list(built(project(tmp_path, {"Node": body}, objects), packages={"main": ["a"]})) == ["a", "found"]
+    assert list(built(project(tmp_path, {"Node": body}, objects), packages={"main": ["a"]}, cache=cache)) == [
+        "a",
+        "found",
+    ]
     assert runs() == ["a", "found"]
-    polyglot.check(tmp_path)
+    polyglot.check(tmp_path, cache=cache)
     assert runs() == ["b", "dropped", "source"]
 
 
@@ -155,6 +160,7 @@ def test_group_data_stays_in_its_group(tmp_path):
         ("it.weight = 1e40", "Weight: 1e+40 is too large for f32"),
         ("it.next = Leaf()", "Next: expected a Node or a subtype, found a value of type Leaf"),
         ("it.data.data = b''", "Data: these bytes are not those of the resource"),
+        ("context.resource(1)", "TypeError: expected a path or a name, found a value of type int"),
         ("return it", "it returns a value"),
         ("context.find('a').value = 5", "it changed 'a', but a step may change only its own object"),
         ("context.all(Node)[0].value = 5", "it changed 'a'"),

@@ -1,5 +1,6 @@
 """Decides whose steps run, in waves: a step's result says which objects the packages reach next."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -130,6 +131,10 @@ class Stepping:
 
     @cached_property
     def _workers(self) -> LocalWorkers | ClusterWorkers:
+        # Unlike the builder, users' code may leave much garbage in cycles.
+        if not gc.isenabled():
+            gc.enable()
+            self._stack.callback(gc.disable)
         runner, ask, address = self._runner, self._library.ask, self._options.scheduler
         workers = ClusterWorkers(address, runner, ask) if address else LocalWorkers(runner, ask)
         return self._stack.enter_context(closing(workers))

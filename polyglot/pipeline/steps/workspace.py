@@ -57,6 +57,8 @@ class Workspace:
             UNFILLED.pop(id(one), None)
 
     def read(self, kind: Kind, name: str = "") -> Answer:
+        if not isinstance(name, str):
+            raise TypeError(f"expected a path or a name, found a value of type {type(name).__name__}")
         if (answer := self._answers.get((kind, name))) is None:
             answer = self._answers[kind, name] = self._ask(self._job.path, kind, name)
             self.result.reads.append(Read(kind, name, digest_of(answer)))
