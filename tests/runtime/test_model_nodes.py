@@ -198,6 +198,8 @@ def test_hooks():
     def start(node):
         node.a, node.part.b = 1, 2
 
+    assert module.Hooked(part=module.Part(b=7)).part.b == 7
+    calls.clear()
     node = module.Sub(a=5)
     assert (node.a, calls) == (5, ["init Part", "init Hooked", "init Sub"])
     node.part.b = 9
@@ -299,3 +301,21 @@ def test_a_long_chain_of_pointers_does_not_nest(arena):
     for cost in range(3000):
         spell = arena.Spell(cost=cost, next=spell)
     assert arena.Spell.from_json(spell.to_json()) == spell
+
+
+def test_a_cached_link_follows_every_change():
+    schema = "Top model root { map<string, Gun> Guns; Man Man }\nGun model { }\n"
+    module = load(job_of(schema + "Man model { string Id; [nullable] link Gun Id -> Top.Guns }"))
+    first, second, man = module.Gun(), module.Gun(), module.Man(id="a")
+    top = module.Top(guns={"a": first}, man=man)
+    assert man.link_by_id is first
+    top.guns["a"] = second
+    assert man.link_by_id is second
+    man.id = "b"
+    assert man.link_by_id is None
+    top.guns["b"] = first
+    assert man.link_by_id is first
+    top.man = None
+    assert man.link_by_id is None
+    top.man = man
+    assert man.link_by_id is first

@@ -87,5 +87,6 @@ def _rehome(core: Core, slot: Slot, old: Sequence[Any], placed: Iterable[tuple[A
         notices.append(Notice(Events.ADDED_TO_PARENT, (child,)))
         notices += (Notice(Events.ADDED_TO_ROOT, (one,)) for one in subtree if has_root)
         notices.append(Notice(Events.ADDED, child.route, core, slot))
+    core.route[-1].era = None
     core.outdate(slot, left + renamed + came)
     return notices

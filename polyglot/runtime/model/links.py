@@ -11,6 +11,8 @@ from polyglot.runtime.saving.errors import MisfitError, Refusal
 if TYPE_CHECKING:
     from polyglot.runtime.package import Package
 
+_UNREAD: tuple[object, Any, Any] = object(), None, None
+
 
 class BrokenLink(NamedTuple):
     path: str
@@ -40,8 +42,19 @@ class Attachment:
 
 
 def follow(core: Core, field: str) -> Any:
-    link, slot = core.shape.links[field], core.shape.by_name[field]
+    link, slot, top = core.shape.links[field], core.shape.by_name[field], core.route[-1]
+    held, is_list = core.values[slot.index], slot.form is Form.LIST
+    era, key, found = core.linked.get(field, _UNREAD) if core.linked else _UNREAD
+    if era is not top.era or key != held:
+        found = _resolve(core, link, slot)
+        # A package has a cache of its own.
+        if not link.in_package:
+            top.era = top.era or object()
+            core.linked = (core.linked or {}) | {field: (top.era, core.snapshot(slot), found)}
+    return found.copy() if is_list else found
 
+
+def _resolve(core: Core, link: ir.Link, slot: Slot) -> Any:
     def target(key: Any) -> Any:
         found = _find(core, link, key)
         if found is None and not link.nullable:

@@ -1,6 +1,6 @@
 """Makes nodes, and runs their hooks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from polyglot.diagnostics import suggest
@@ -32,7 +32,12 @@ def construct(shape: Shape, given: Mapping[str, Any]) -> tuple[Core, list[Notice
                     raise core.refusal(Refusal.WRONG_TYPE, slot, f"a strict child is exactly a {slot.child_type}")
             elif slot.strict:
                 changes.replace(core, slot, create(shape_of(shape.catalog, slot.child_type)).node)
-        run_hooks("init", [core])
+        if _hooks("init", shape):
+            theirs = [child for slot in shape.child_slots if slot.attribute in given for child in core.children(slot)]
+            kept = [one for child in theirs for one in _state_of(child)]
+            run_hooks("init", [core])
+            for holder, slot, held in kept:
+                changes.replace(holder, slot, held)
         for slot in shape.slots:
             if slot.attribute in given and not slot.strict:
                 notices += writes.replace(core, slot, given[slot.attribute])
@@ -65,10 +70,18 @@ def default_of(slot: Slot) -> Any:
 
 def run_hooks(which: Hook, cores: Iterable[Core]) -> None:
     for core in cores:
-        for kind in reversed(core.shape.kind.__mro__):
-            for hook in vars(kind).get("_hooks", {}).get(which, ()):
-                with opened_by("everything"):
-                    hook(core.node)
+        for hook in _hooks(which, core.shape):
+            with opened_by("everything"):
+                hook(core.node)
+
+
+def _hooks(which: Hook, shape: Shape) -> list[Callable[[Any], object]]:
+    return [hook for kind in reversed(shape.kind.__mro__) for hook in vars(kind).get("_hooks", {}).get(which, ())]
+
+
+def _state_of(top: Core) -> list[tuple[Core, Slot, Any]]:
+    """What each field holds, from this node down."""
+    return [(core, slot, core.snapshot(slot)) for core in top.subtree() for slot in core.shape.slots]
 
 
 def _empty(shape: Shape) -> Core:

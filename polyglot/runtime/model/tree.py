@@ -28,9 +28,11 @@ class Core:
     __slots__ = (
         "attachment",
         "changed",
+        "era",
         "guarded",
         "hashes",
         "key",
+        "linked",
         "listeners",
         "node",
         "route",
@@ -58,6 +60,10 @@ class Core:
         self.hashes: dict[Audience, int] = {}
         self.sums: dict[Slot, dict[Audience, Sum]] = {}
         self.attachment: Attachment | None = None
+        self.era: object = None
+        """Of a topmost node: it is replaced when any node below comes, goes or moves. None until a link is read."""
+        self.linked: dict[str, tuple[object, Any, Any]] | None = None
+        """For each link into the tree that was read: the era, the key and the target."""
 
     @property
     def root(self) -> Core | None:
@@ -126,7 +132,7 @@ class Core:
 
     def move(self, parent: Core | None, slot: Slot | None, key: Any) -> list[Core]:
         """Notes its new place, which is up to the parent to store. Returns its subtree."""
-        self.slot, self.key = slot, key
+        self.slot, self.key, self.era = slot, key, None
         subtree = self.subtree()
         for one in subtree:
             above = parent if one is self else one.route[1]
