@@ -293,3 +293,11 @@ def test_conform_notices_a_reader_that_ignores_patches(tmp_path, monkeypatch):
     monkeypatch.setattr("polyglot.runtime.opening.apply_patch", lambda image, *_: image)
     report = conform(project, languages=["python"], released=[old], scripts=0)
     assert [outcome.ok for outcome in report.outcomes] == [False, True, False]
+
+
+def test_conform_links_a_package_with_its_dependencies(tmp_path):
+    toml = '[packages.common]\nroots = ["u"]\n[packages.level]\nroots = ["t"]\ndepends = ["common"]\n'
+    write_project(tmp_path, "B { }\nU : B { u8 N }\nT { ptr B X }", {"u": ("U", {}), "t": ("T", {"X": "u"})}, toml)
+    report = conform(tmp_path, languages=["python"], scripts=0)
+    assert report.ok, str(report)
+    assert "linked with common.pkg" in report.summary()

@@ -9,6 +9,13 @@ namespace polyglot::detail {
 /// The quotient of a multiple of 2^bits. Any other number gives at least 2^(32 - bits).
 POLYGLOT_INLINE u32 rotate_right(u32 value, u32 bits) noexcept { return value >> bits | value << ((0 - bits) & 31); }
 
+/// Of an odd number, modulo 2^32.
+inline u32 inverse_of(u32 odd) noexcept {
+    u32 inverse = odd;
+    for (int i = 0; i < 4; ++i) inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
 /// `is_start` takes a distance from `origin`. It must accept 0, which null pointers are turned into.
 template <bool Nullable, class Predicate>
 bool are_pointers(column pointers, u32 origin, Predicate is_start) noexcept {
@@ -30,9 +37,7 @@ bool are_pointers(column pointers, bool nullable, u32 origin, Predicate is_start
 inline bool aim_at_section(column pointers, bool nullable, const section& target) noexcept {
     if (!target.count) return pointers.first >= pointers.end || (nullable && has_only_bits<u32>(pointers, 0));
     const auto shift = static_cast<u32>(std::countr_zero(target.stride));
-    const u32 odd = target.stride >> shift;
-    u32 inverse = odd;
-    for (int i = 0; i < 4; ++i) inverse *= 2 - odd * inverse;
+    const u32 inverse = inverse_of(target.stride >> shift);
 #ifdef POLYGLOT_AVX2
     if (avx2::is_supported()) {
         pointers.first = avx2::skip_pointers(pointers.data, pointers.first, pointers.end, pointers.stride, nullable,

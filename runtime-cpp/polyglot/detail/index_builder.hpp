@@ -35,11 +35,15 @@ public:
         }
         u32 total = 0;
         for (u32 i = 0; i < section_count; ++i) total += covered[i].count;
-        entries_.reserve(total);
+        entries_ = list<u32>::unset(total);
+        u32* next = entries_.begin();
         for (const section* one = covered; one != covered + section_count; ++one) {
-            for (u32 at = one->position; at < one->position + one->size; at += one->stride) {
-                if (holds(at)) entries_.add(at);
+            for (u32 row = 0, count = one->count, at = one->position, stride = one->stride; row < count; ++row) {
+                *next++ = at + row * stride;
             }
+        }
+        for (u32 i = 0; i < field_count_; ++i) {
+            if (fields_[i].partial) leave_out_absent(fields_[i]);
         }
         hashed ? hash(id == none ? 0 : fields_[0].offset) : sort(unique);
         count_ = entries_.size();
@@ -53,10 +57,13 @@ public:
             std::memcpy(data + one.position, tags_.begin(), count_);
             return;
         }
-        const u32 *const entries = entries_.begin(), moved = origin - origin_, count = count_;
-        for (u32 i = 0, at = one.position; i < count; ++i, at += 4) {
-            const u32 target = in_place ? origin_ + i * stride_ : entries[i];
-            store(data + at, (target + moved - at - 1) & mask_of(target));
+        const u32 *const entries = entries_.begin(), moved = origin - origin_, count = count_, first = one.position;
+        if (in_place) {
+            for (u32 i = 0; i < count; ++i) store_pointer(data, first + 4 * i, origin + i * stride_);
+            return;
+        }
+        for (u32 i = 0, at = first; i < count; ++i, at += 4) {
+            store(data + at, (entries[i] + moved - at - 1) & mask_of(entries[i]));
         }
     }
 
@@ -71,11 +78,12 @@ private:
 
     static u64 top_bit(const key_field& field) noexcept { return u64{1} << (8 * field.size - 1); }
 
-    POLYGLOT_INLINE bool holds(u32 object) const noexcept {
-        for (const key_field* field = fields_; field != fields_ + field_count_; ++field) {
-            if (field->partial && !has_value(data_ + object + field->offset, *field)) return false;
+    void leave_out_absent(key_field field) noexcept {
+        u32 kept = 0;
+        for (const u32 object : entries_) {
+            if (has_value(data_ + object + field.offset, field)) entries_[kept++] = object;
         }
-        return true;
+        entries_.shorten(kept);
     }
 
     static bool has_value(const u8* at, const key_field& field) noexcept {
@@ -108,20 +116,33 @@ private:
         return 0;
     }
 
+    /// The first field mostly decides, and is then all that is read.
     bool lies_in_order(const section& objects, bool unique) noexcept {
         const u32 stride = objects.stride, end = objects.position + objects.size;
-        if (!holds(objects.position)) return false;
-        for (u32 at = objects.position + stride; at < end; at += stride) {
-            const int order = compare(at - stride, at);
-            if (order > 0 || !holds(at)) return false;
-            if (unique && order == 0) repeated = at;
+        const key_field first = fields_[0];
+        u64 before = 0;
+        u32 equal = 0;
+        for (u32 at = objects.position; at < end; at += stride) {
+            const u64 next = is_text(first.kind) ? 0 : rank(at, first);
+            if (next <= before && at != objects.position) {
+                const int order = compare(at - stride, at);
+                if (order > 0) return false;
+                if (unique && order == 0) equal = at;
+            }
+            before = next;
         }
+        for (const key_field* field = fields_; field != fields_ + field_count_; ++field) {
+            for (u32 at = objects.position; field->partial && at < end; at += stride) {
+                if (!has_value(data_ + at + field->offset, *field)) return false;
+            }
+        }
+        repeated = equal;
         return true;
     }
 
     void sort(bool unique) {
         const u32 count = entries_.size();
-        list<u64> keys(count, 0);
+        auto keys = list<u64>::unset(count);
         for (u32 i = field_count_; i-- > 0;) {
             const key_field field = fields_[i];
             if (is_text(field.kind)) {
@@ -133,7 +154,7 @@ private:
             } else {
                 for (u32 row = 0; row < count; ++row) keys[row] = rank(entries_[row], field);
             }
-            sort_by_keys(entries_, keys);
+            sort_by_keys(entries_, keys, unique && i == 0);
         }
         for (u32 row = 1; unique && row < count; ++row) {
             if (keys[row - 1] == keys[row] && compare(entries_[row - 1], entries_[row]) == 0) repeated = entries_[row];
@@ -144,7 +165,7 @@ private:
     void hash(u32 offset) {
         const u32 count = entries_.size(), wanted = count < 3 ? 4 : count + count / 3;
         buckets = static_cast<u32>(align_up(wanted, std::bit_floor(wanted) / 4));
-        list<u64> homes(count, 0);  // The starting slot, above the tag.
+        auto homes = list<u64>::unset(count);  // The starting slot, above the tag.
         list<u32> next(buckets, 0);
         for (u32 row = 0; row < count; ++row) {
             const std::string_view key = span_text(data_, entries_[row] + offset);

@@ -32,6 +32,14 @@ public:
     }
     ~list() { ::operator delete(items_); }
 
+    /// Each item must be written before it is read.
+    static list unset(u32 count) {
+        list made;
+        made.reserve(count);
+        made.size_ = count;
+        return made;
+    }
+
     u32 size() const noexcept { return size_; }
     T* begin() const noexcept { return items_; }
     T* end() const noexcept { return items_ + size_; }
@@ -45,6 +53,7 @@ public:
     }
     T pop() noexcept { return items_[--size_]; }
     void clear() noexcept { size_ = 0; }
+    void shorten(u32 size) noexcept { size_ = size; }
 
     void reserve(u32 capacity) {
         if (capacity <= capacity_) return;

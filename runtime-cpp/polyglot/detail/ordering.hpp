@@ -2,6 +2,8 @@
 #ifndef POLYGLOT_DETAIL_ORDERING_HPP
 #define POLYGLOT_DETAIL_ORDERING_HPP
 
+#include <utility>
+
 #include "../text.hpp"
 #include "schema.hpp"
 
@@ -61,8 +63,8 @@ inline u64 sign_bit(const schema_tables& schema, const type_entry& type) noexcep
     return is_signed(kind) || kind == code::fixed ? u64{1} << (8 * type.size - 1) : 0;
 }
 
-/// A stable radix sort of rows by their keys, which move with them.
-inline void sort_by_keys(list<u32>& moved, list<u64>& keys) {
+/// A stable radix sort of rows by their keys, which end in the same order if `keeps_keys`.
+inline void sort_by_keys(list<u32>& moved, list<u64>& keys, bool keeps_keys = true) {
     const u32 count = moved.size();
     u64 least = ~u64{0}, most = 0;
     bool rising = true;
@@ -72,20 +74,22 @@ inline void sort_by_keys(list<u32>& moved, list<u64>& keys) {
     }
     if (rising) return;
     const auto bits = static_cast<u32>(std::bit_width(most - least));
-    const u32 widest = count < 1024 ? 6 : count < 65536 ? 11 : 14;
+    const u32 widest = count < 1024 ? 6 : count < 32768 ? 11 : 16;
     const u32 passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes, mask = (1u << width) - 1;
-    list<u32> next_rows(count, 0);
-    list<u64> next_keys(count, 0);
+    auto next_rows = list<u32>::unset(count);
+    auto next_keys = list<u64>::unset(passes > 1 || keeps_keys ? count : 0);
     for (u32 shift = 0; shift < bits; shift += width) {
-        list<u32> starts(mask + 2, 0);
-        for (const u64 key : keys) ++starts[(static_cast<u32>((key - least) >> shift) & mask) + 1];
-        for (u32 digit = 0; digit < mask; ++digit) starts[digit + 1] += starts[digit];
+        list<u32> starts(mask + 1, 0);
+        for (const u64 key : keys) ++starts[static_cast<u32>((key - least) >> shift) & mask];
+        for (u32 digit = 0, total = 0; digit <= mask; ++digit) total += std::exchange(starts[digit], total);
+        const bool moves_keys = keeps_keys || shift + width < bits;
         for (u32 i = 0; i < count; ++i) {
             const u32 place = starts[static_cast<u32>((keys[i] - least) >> shift) & mask]++;
-            next_rows[place] = moved[i], next_keys[place] = keys[i];
+            next_rows[place] = moved[i];
+            if (moves_keys) next_keys[place] = keys[i];
         }
         moved.swap(next_rows);
-        keys.swap(next_keys);
+        if (moves_keys) keys.swap(next_keys);
     }
 }
 

@@ -167,7 +167,7 @@ private:
         const rows family = package.family(from.id);
         const u32 required = to.kind == code::non_null_pointer;
         // The section of the last target, and where its objects go. Most pointers aim at the same one.
-        u32 start = 0, size = 0, stride = 1, new_start = 0, new_stride = 0, nulls = 0;
+        u32 start = 0, size = 0, shift = 0, scale = 0, new_start = 0, nulls = 0;
         for (u32 row = 0; row < some.count; ++row) {
             const u32 offset = load<u32>(some.data + some.from[row]), filled = mask_of(offset);
             const u32 target = some.from[row] + 1 + offset, at = some.to[row];
@@ -180,15 +180,33 @@ private:
                 if (!is_a(*source.schemas.wanted, place.id, to.id))
                     return "it points at an object that does not fit here";
                 start = holder ? holder->position : target, size = holder ? holder->size : 1;
-                stride = holder ? holder->stride : 1, new_stride = sections_[place.section].stride;
+                const u32 stride = holder ? holder->stride : 1, new_stride = sections_[place.section].stride;
+                // Dividing by the old stride and multiplying by the new one is a shift and one product.
+                shift = static_cast<u32>(std::countr_zero(stride)), scale = inverse_of(stride >> shift) * new_stride;
                 new_start = sections_[place.section].position + place.row * new_stride;
             }
-            store(data + at, (new_start + (target - start) / stride * new_stride - at - 1) & filled);
+            store(data + at, (new_start + ((target - start) >> shift) * scale - at - 1) & filled);
         }
         return nulls & required ? "a pointer is null, which the field does not allow" : nullptr;
     }
 
+    bool integers(transfer some, type_entry from, type_entry to) const noexcept {
+        u8* const data = data_;
+        const u64 sign = is_signed(from.kind) ? u64{1} << (8 * from.size - 1) : 0;
+        // A value fits if, once the bias is added, it has no bits but those of `room`.
+        const u64 all = ~u64{0} >> (64 - 8 * to.size), bias = sign && is_signed(to.kind) ? all / 2 + 1 : 0;
+        const u64 room = bias ? all : is_signed(to.kind) ? all / 2 : sign ? all & ~u64{0} >> 1 : all;
+        u64 seen = 0;
+        for (u32 row = 0; row < some.count; ++row) {
+            const u64 value = (load_unsigned(some.data + some.from[row], from.size) ^ sign) - sign;
+            seen |= value + bias;
+            store_unsigned(data + some.to[row], to.size, value);
+        }
+        return !(seen & ~room);
+    }
+
     bool numbers(transfer some, type_entry from, type_entry to) const noexcept {
+        if (is_integer(from.kind) && is_integer(to.kind)) return integers(some, from, to);
         u8* const data = data_;
         for (u32 row = 0; row < some.count; ++row) {
             whole_number value;
