@@ -34,6 +34,8 @@ class Image(Struct, frozen=True, eq=False, dict=True):
     sections: Sequence[Section]
     elements: Sequence[Element | None]
     """For each section of objects, resources or a pool, what it holds."""
+    stored_checksum: int | None = None
+    """If it was linked or converted, the checksum of the package before that."""
 
     @cached_property
     def _numbers(self) -> dict[tuple[int, int, int], int]:

@@ -5,6 +5,8 @@ import os
 from collections.abc import Buffer, Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from polyglot import ir
 from polyglot.ir.limits import MAX_PACKAGE_SIZE
 from polyglot.runtime.container import Kind
@@ -39,7 +41,8 @@ def open_image(
         known = KnownSchema(image.encoded_schema, image.schema)
     if len(images) == 1 and known.encoded == image.encoded_schema and not image.section(Kind.IMPORTS):
         return image
-    return read_image(write_package(known.schema, repack(images, known.schema)), known=known, trusted=True)
+    repacked = read_image(write_package(known.schema, repack(images, known.schema)), known=known, trusted=True)
+    return replace(repacked, stored_checksum=image.checksum)
 
 
 def open_stored(

@@ -41,8 +41,9 @@ class Package:
 
     @property
     def checksum(self) -> int:
-        """Identifies the package's content."""
-        return self._memory.image.checksum
+        """That of the package as stored and patched, before linking or conversion: what the next patch names."""
+        image = self._memory.image
+        return image.checksum if image.stored_checksum is None else image.stored_checksum
 
     def find[T: View](self, kind: type[T], path: str) -> T | None:
         """The object with this path, if there is one and it is of this type or a subtype."""

@@ -45,10 +45,8 @@ public:
 
     std::span<const std::uint8_t> bytes() const noexcept { return {image_.data, image_.size}; }
 
-    /// Identifies the package's content.
-    std::uint64_t checksum() const noexcept {
-        return detail::load<detail::u64>(image_.data + detail::header::checksum);
-    }
+    /// That of the package as stored and patched, before linking or conversion: what the next patch names.
+    std::uint64_t checksum() const noexcept { return checksum_; }
 
     /// What the generated `open` and `open_trusted` call.
     template <class Package>
@@ -57,7 +55,7 @@ public:
         Package package;
         basic_package& self = package;
         detail::failure failed = detail::updates::load_image(std::move(from), options, detail::tables_of<Schema>(),
-                                                             trusted, self.storage_, self.image_);
+                                                             trusted, self.storage_, self.image_, self.checksum_);
         if (failed) return std::move(*failed);
         return package;
     }
@@ -87,6 +85,7 @@ private:
 
     detail::storage storage_;
     detail::image image_;
+    std::uint64_t checksum_ = 0;
 };
 
 }  // namespace polyglot

@@ -159,6 +159,12 @@ def test_refuses_and_names_the_field(reader, prefixed, case):
     assert PREFIXES[case.name] + case.result in message
 
 
+def test_another_project_s_package_does_not_open_as_empty(reader, built):
+    reason, message = reader.verdict(built(lambda folder: write_project(folder, "Alien { }", {"a": ("Alien", {})})))
+    assert reason == "schema"
+    assert "Alien: the reader knows the type of none of its objects" in message
+
+
 def test_paths_outlive_their_key(reader, table):
     other_keys = ROWS.replace("[key] i16 Id", "[key] i64 Old").replace("[key] string Id", "[key] string Old; string Id")
     image = read_image(table(60))

@@ -40,6 +40,12 @@ def test_another_project_s_package_is_not_read_as_empty(tmp_path):
     assert refusal.value.reason is Reason.SCHEMA
 
 
+def test_a_converted_package_keeps_the_checksum_that_patches_name(tmp_path):
+    package = polyglot.build(write_project(tmp_path / "old", "T { u8 X }", {"t": ("T", {})})).packages["main"]
+    image = open_image(package, schema=polyglot.build(write_project(tmp_path / "new", "T { u16 X }")).schema)
+    assert image.stored_checksum == open_image(package).checksum != image.checksum
+
+
 def test_paths_outlive_their_key(tmp_path):
     toml, files = (
         '[[tables]]\nfile = "t.csv"\ntype = "T"\n',

@@ -42,16 +42,18 @@ inline failure link_and_convert(input& main, source_list& dependencies, const sc
     return main.read(known, true);
 }
 
-/// `bytes` gets what `package` lies in.
+/// `bytes` gets what `package` lies in, and `checksum` that of the package as stored, patches applied.
 inline failure load_image(source&& from, open_options& options, const schema_tables& known, bool trusted,
-                          storage& bytes, image& package) {
+                          storage& bytes, image& package, u64& checksum) {
     input main;
     failure failed = open_input(std::move(from), known, trusted, main);
     for (u32 i = 0; !failed && i < options.patches.size(); ++i) {
         if (!(failed = apply_patch(main.package, std::move(options.patches[i]), main.bytes)))
             failed = main.read(known, true);
     }
-    if (failed || (failed = link_and_convert(main, options.dependencies, known, trusted))) return failed;
+    if (failed) return failed;
+    checksum = load<u64>(main.package.data + header::checksum);
+    if ((failed = link_and_convert(main, options.dependencies, known, trusted))) return failed;
     if constexpr (!little_endian) {
         storage swapped = storage::copy_of(main.bytes.data(), main.bytes.size());
         swap_sections(main.package, const_cast<u8*>(swapped.data()));

@@ -16,6 +16,7 @@ public:
         for (input* one : inputs) {
             if (!self.plan_.failed) self.plan_.failed = resolve_imports(*one, inputs);
         }
+        if (!self.plan_.failed && !self.object_sections_) self.refuse_unknown_objects();
         if (!self.plan_.failed) self.plan();
         if (!self.plan_.failed) self.write(result);
         return std::move(self.plan_.failed);
@@ -69,6 +70,18 @@ private:
             next.source->firsts[next.section] = {next.to->id, plan_.sections.size() - 1, plan_.append(next)};
         }
         object_sections_ = plan_.sections.size();
+    }
+
+    /// Another project's package must not open as an empty one.
+    void refuse_unknown_objects() {
+        for (const input* one : inputs_) {
+            if (!one->firsts.size()) continue;
+            const schema_tables& stored = *one->package.schema;
+            const std::string_view type = first_name(stored, stored.structs[one->package.sections[0].id].names);
+            plan_.failed = refuse(reason::schema, "the package has another schema and cannot be converted: ",
+                                  joined({type, ": the reader knows the type of none of its objects"}));
+            return;
+        }
     }
 
     void plan() {
