@@ -53,7 +53,7 @@ class Live[P: Package]:
         link = self._link
         self.connected, message = link.connected, link.message
         image = link.newest
-        if changed := image.checksum != self.package.checksum:
+        if changed := image.checksum != self.package._memory.image.checksum:
             self.package = type(self.package)(Memory(image, self.package._bindings))
             self._refusals = "\n".join(filter(None, [self._catch_up(*one) for one in list(self._followers.values())]))
         self.message = message or self._refusals

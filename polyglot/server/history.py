@@ -12,14 +12,16 @@ from polyglot.runtime.patch_file import Plan, Recipe, write_patch
 
 MOST_VERSIONS = 256
 MOST_BYTES = 256 << 20
+_SLOW_TO_PAIR = 256 << 10
 _MOST_FIXED_WORDS = 512
 """With more changes, things have probably moved, and copying them makes a smaller patch."""
 
 
 class _Version(Struct, eq=False):
     data: memoryview
-    patch: tuple[int, asyncio.Future[bytes]] | None = None
-    """The last one that was asked for from here, with the checksum of its result."""
+    result: int = 0
+    patches: dict[bool, asyncio.Future[bytes | None]] = {}
+    """From here to the `result` that was asked for last, by whether the caller was in a hurry."""
 
 
 class History:
@@ -43,20 +45,22 @@ class History:
     def checksums(self, line: Hashable) -> list[int]:
         return [checksum for owner, checksum in self._versions if owner == line]
 
-    async def patch(self, line: Hashable, base: int, package: Buffer) -> bytes | None:
-        """None if the base is not known. All who ask for the same patch share the work."""
+    async def patch(self, line: Hashable, base: int, package: Buffer, *, hurry: bool = False) -> bytes | None:
+        """None if the base is not known, or with `hurry` if making it takes long. All who ask share the work."""
         if not (version := self._versions.get((line, base))):
             return None
-        if not version.patch or version.patch[0] != stored_checksum(package):
-            making = asyncio.get_running_loop().run_in_executor(None, self._make, version.data, package)
-            version.patch = stored_checksum(package), making
-        return await asyncio.shield(version.patch[1])
+        if version.result != stored_checksum(package):
+            version.result, version.patches = stored_checksum(package), {}
+        if hurry not in version.patches:
+            loop = asyncio.get_running_loop()
+            version.patches[hurry] = loop.run_in_executor(None, self._make, version.data, package, hurry)
+        return await asyncio.shield(version.patches[hurry])
 
-    def _make(self, base: Buffer, package: Buffer) -> bytes:
+    def _make(self, base: Buffer, package: Buffer, hurry: bool) -> bytes | None:
         new = read_image(package, known=self._known, trusted=True)
         self._known = KnownSchema(new.encoded_schema, new.schema)
         old = read_image(base, known=self._known, trusted=True)
-        return _patch_in_place(old, new) or make_patch(old, new)
+        return _patch_in_place(old, new) or (None if hurry and len(new.data) > _SLOW_TO_PAIR else make_patch(old, new))
 
 
 def stored_checksum(package: Buffer) -> int:

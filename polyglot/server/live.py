@@ -14,6 +14,7 @@ import xxhash
 from fastapi import APIRouter, Query, Request
 
 from polyglot.runtime.live_link import ANSWER, PART
+from polyglot.server.access import is_loopback
 from polyglot.server.audiences import Asked, Bytes, errors_for, no_such_package
 from polyglot.server.history import History, stored_checksum
 from polyglot.server.workspace import Audience, Program, Workspace
@@ -44,13 +45,15 @@ def live_routes(workspace: Workspace, history: History) -> APIRouter:
             asyncio.get_running_loop().call_later(0 if gone.done() else _RETURN_SECONDS, unlist)
             gone.cancel()
 
-    async def part(audience: Audience, name: str, package: Buffer, held: Sequence[int]) -> list[Buffer]:
-        line, checksum = (audience.groups, name), stored_checksum(package)
+    async def part(program: Program, name: str, package: Buffer, held: Sequence[int]) -> list[Buffer]:
+        line, checksum = (program.audience.groups, name), stored_checksum(package)
         history.remember(line, package)
         if checksum in held:
             return [PART.pack(held.index(checksum) + 1, 0)]
         for number, base in enumerate(held, 1):
-            if (patch := await history.patch(line, base, package)) and len(patch) < len(memoryview(package)):
+            # Within one machine, a large package is sent sooner than a small patch is found.
+            patch = await history.patch(line, base, package, hurry=is_loopback(program.address))
+            if patch and len(patch) < len(memoryview(package)):
                 return [PART.pack(number, len(patch)) + patch]
         return [PART.pack(0, len(memoryview(package))), package]
 
@@ -82,7 +85,7 @@ def live_routes(workspace: Workspace, history: History) -> APIRouter:
                 if workspace.closing or not await _happens(change, gone, deadline):
                     return Bytes([ANSWER.pack(now, len(message), 0), message])
             held = [int(one, 16) for one in holds.split(",") if one]
-            parts = [piece for one in packages.items() for piece in await part(audience, *one, held)]
+            parts = [piece for one in packages.items() for piece in await part(program, *one, held)]
             return Bytes([ANSWER.pack(now, len(message), len(packages)) + message, *parts])
 
     return router

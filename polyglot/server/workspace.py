@@ -95,7 +95,9 @@ class Workspace:
     async def build(self, audience: Audience) -> Outcome:
         """All who ask between two changes share one build."""
         if audience not in self._builds:
-            self._builds[audience] = self.run(self.session.build, audience.groups, audience.config, locale=audience.locale)
+            self._builds[audience] = self.run(
+                self.session.build, audience.groups, audience.config, locale=audience.locale
+            )
             self._builds[audience].add_done_callback(self._notice_errors)
         return await asyncio.shield(self._builds[audience])
 

@@ -16,7 +16,7 @@ class follower {
 public:
     /// The view is of the client's current package. The client must outlive the follower.
     follower(const live<Package>& client, object& tree, const View& view)
-        : client_(client), tree_(&tree), path_(client->path_of(view)), seen_(client->checksum()) {
+        : client_(client), tree_(&tree), path_(client->path_of(view)), seen_(version()) {
         if constexpr (live<Package>::enabled) {
             const auto& schema = detail::tables_of<typename description<View>::schema>();
             std::vector<std::string> groups;
@@ -33,13 +33,18 @@ public:
         if constexpr (live<Package>::enabled) {
             if (!differences_) return error{reason::value, "a tree can only follow an object of the current package"};
             if (!*differences_) return differences_->error();
-            const bool changed = std::exchange(seen_, client_->checksum()) != client_->checksum();
+            const bool changed = std::exchange(seen_, version()) != version();
             if (const View* const view = changed ? client_->template find<View>(path_) : nullptr) return take(*view);
         }
         return {};
     }
 
 private:
+    /// Unlike `checksum()`, it also changes with a dependency.
+    std::uint64_t version() const noexcept {
+        return detail::load<detail::u64>(client_->bytes().data() + detail::header::checksum);
+    }
+
     status take(const View& view) {
         const auto newest = try_from_view(view);
         if (!newest) return newest.error();

@@ -113,3 +113,18 @@ def test_each_program_gets_its_own_groups_and_locale_when_it_polls(tmp_path):
         assert "did you mean 'main'" in eventually(lambda: lost.poll() or lost.message)
     with pytest.raises(ValueError, match="expected an address"):
         Live(package, "ftp://localhost")
+
+
+def test_in_a_hurry_a_large_package_is_patched_only_in_place(tmp_path):
+    def package(**levels):
+        save_items(served_project(tmp_path), **{f"item{number}": 1 for number in range(10_000)}, **levels)
+        return polyglot.build(tmp_path).packages["main"]
+
+    async def sizes(new):
+        patches = [await kept.patch("line", stored_checksum(old), new, hurry=hurry) for hurry in (True, False)]
+        return [patch and len(patch) < 1000 for patch in patches]
+
+    kept, old = History(), package(sword=1)
+    kept.remember("line", old)
+    assert asyncio.run(sizes(package(sword=2))) == [True, True]
+    assert asyncio.run(sizes(package(sword=1, axe=1))) == [None, True]
