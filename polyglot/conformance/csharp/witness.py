@@ -35,8 +35,9 @@ _ROWS = msgspec.json.Decoder(tuple[str, str, list[Any]])
 _LINES = msgspec.json.Decoder()
 
 
-def create(job: Job, generated: Path) -> Witness:
-    return _CSharpWitness(job, compile_walker(job, generated))
+def create(job: Job, generated: Path, sample: int = SAMPLE) -> Witness:
+    """The sample is found by path, so a package whose paths may be forged needs 0."""
+    return _CSharpWitness(job, compile_walker(job, generated), sample)
 
 
 def question_line(schema: ir.Schema, question: Question) -> str:
@@ -64,7 +65,8 @@ def _words(start: str, *values: Reading) -> str:
 class _CSharpWitness:
     language = "csharp"
 
-    def __init__(self, job: Job, program: Path) -> None:
+    def __init__(self, job: Job, program: Path, sample: int) -> None:
+        self._sample = sample
         self._schema = job.schema
         self._names = Names(job.name, job.schema)
         self._assembly = load_assembly(program)
@@ -78,7 +80,7 @@ class _CSharpWitness:
         seen: Counter[str] = Counter()
         while (batch := walker.NextBatch(form is Form.OBJECT)) is not None:
             for row in _ROWS.decode_lines(bytes(batch)):
-                if seen[row[1]] < SAMPLE:
+                if seen[row[1]] < self._sample:
                     seen[row[1]] += 1
                     _confirm(reader, *row)
                 yield row

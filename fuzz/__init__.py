@@ -1,0 +1,1 @@
+"""Fuzzes the readers and the parsers. See docs/safety.md."""
