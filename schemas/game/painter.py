@@ -7,26 +7,23 @@ lazy from nicegui import ui
 import polyglot
 
 COLORS = {"Grass": "#8cc269", "Path": "#e2cd9b", "Water": "#6aaee6", "Wall": "#77798a"}
-LARGEST_SIDE = 64
+
+
+def resized(wider: int, taller: int, rows: list[list[str]]) -> list[list[str]]:
+    width = max(1, (len(rows[0]) if rows else 0) + wider)
+    return [(row + ["Grass"] * width)[:width] for row in [*rows, []][: max(1, len(rows) + taller)]]
 
 
 @polyglot.editor("TileMap")
 def paint(context: polyglot.EditorContext) -> None:
     tiles: list[list[ui.element]] = []
 
-    def size() -> tuple[int, int]:
-        rows = context.get("Rows")
-        return len(rows[0]) if rows else 0, len(rows)
-
     def dab(x: int, y: int) -> None:
+        tiles[y][x].style(f"background: {COLORS[brush.value]}")
         context.set("Rows", y, x, value=brush.value)
 
     def resize(wider: int, taller: int) -> None:
-        width, height = (
-            min(max(side + more, 1), LARGEST_SIDE) for side, more in zip(size(), (wider, taller), strict=True)
-        )
-        rows = [*context.get("Rows"), []][:height]
-        context.set("Rows", value=[(row + ["Grass"] * width)[:width] for row in rows])
+        context.update("Rows", change=partial(resized, wider, taller))
 
     def tile(x: int, y: int) -> ui.element:
         element = ui.element().props(f"data-tile={x},{y}").style("width: 30px; height: 30px; cursor: crosshair")

@@ -1,5 +1,6 @@
 """The project's objects at one moment: finding them, opening them, and who points at whom."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -16,10 +17,11 @@ from polyglot.runtime.columns import NULL, Integers, Items, Numbers
 from polyglot.server.editing.drafts import Drafts
 from polyglot.server.editing.errors import EditError
 from polyglot.server.editing.sheets import SheetTable
-from polyglot.server.editing.sources import JsonTable, ObjectFile, TableSource
+from polyglot.server.editing.sources import JsonTable, ObjectFile, Source, TableSource
 from polyglot.server.editing.values import Record, Value
 from polyglot.sources import json_tables
 from polyglot.sources.batches import describe, list_paths
+from polyglot.sources.graph import Store
 from polyglot.sources.keys import KeyTable
 from polyglot.sources.linking import LinkedGraph
 from polyglot.sources.listing import SUFFIX
@@ -39,6 +41,12 @@ class Summary(Struct, frozen=True):
     caption: str = ""
     field: str = ""
     """In a list of references: the pointer."""
+
+
+class References(Struct, frozen=True):
+    some: list[Summary]
+    counts: Counter[str]
+    """Of all, by the type at their other end."""
 
 
 class Catalog:
@@ -87,8 +95,8 @@ class Catalog:
         if (number := self.number(path)) >= self.graph.count:
             raise EditError(f"'{path}' cannot be read")
         struct, location = self.graph.struct_of(number), self.location(path)
-        tables = self._tables_in(location.file)
-        for source in [table for table in tables if self.holds(table.table, struct)] or [self.object_file(path)]:
+        tables: list[Source] = [one for one in self._tables_in(location.file) if self.holds(one.table, struct)]
+        for source in tables or [self.object_file(path)]:
             if (row := source.row_at(location)) is not None:
                 return Record(self.converter, path, struct, source, row, source.read(row, struct))
         raise EditError(f"'{path}' is no longer in {location.file}")
@@ -143,24 +151,22 @@ class Catalog:
 
     def users(self, targets: Integers) -> list[str]:
         """The files and rows that point at any of these objects."""
-        found = (first + site.owners[np.isin(values, targets)] for first, site, values in self._pointers)
+        found = (store.first + site.owners[np.isin(values, targets)] for store, site, values in self._pointers)
         return list(dict.fromkeys(self.owner(number) for numbers in found for number in numbers.tolist()))
 
-    def references(self, path: str, limit: int, *, inward: bool) -> tuple[list[Summary], int]:
-        """Some of the pointers into a file or row from outside it, or out of it, and how many there are."""
+    def references(self, path: str, limit: int, *, inward: bool) -> References:
+        """The pointers into a file or row from outside it, or out of it. `limit` is for each field of each type."""
         own = self.with_parts([path])
         found: list[Summary] = []
-        count = 0
-        for first, site, values in self._pointers:
-            users = site.owners + first
+        counts: Counter[str] = Counter()
+        for store, site, values in self._pointers:
+            users = site.owners + store.first
             near, far = (values, users) if inward else (users, values)
             indexes = np.flatnonzero(np.isin(near, own))
             indexes = indexes[~np.isin(far[indexes], [*own.tolist(), NULL])]
-            count += len(indexes)
-            found += (
-                self.summary(int(far[at]), describe(site.path(at))) for at in indexes[: limit - len(found)].tolist()
-            )
-        return found, count
+            counts[store.struct if inward else ir.declared_names(site.type)[0]] += len(indexes)
+            found += (self.summary(int(far[at]), describe(site.path(at))) for at in indexes[:limit].tolist())
+        return References(found, +counts)
 
     def summary(self, number: int, field: str = "") -> Summary:
         if number >= self.graph.count:
@@ -230,9 +236,9 @@ class Catalog:
         return next((texts[name].name for name in _CAPTION_FIELDS if name in texts), "")
 
     @cached_property
-    def _pointers(self) -> list[tuple[int, Site, Integers]]:
+    def _pointers(self) -> list[tuple[Store, Site, Integers]]:
         return [
-            (store.first, site, site.column.values)
+            (store, site, site.column.values)
             for store, site in self.graph.sites(self.schema)
             if isinstance(site.type, ir.PointerType) and isinstance(site.column, Numbers)
         ]

@@ -41,7 +41,8 @@ def same(one: Loose, other: Loose) -> bool:
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, replacement in sorted(splices, key=lambda splice: splice[:2]):
         pieces += text[done:start], replacement
         done = end

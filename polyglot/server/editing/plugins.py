@@ -48,8 +48,11 @@ class EditorContext:
 
     def set(self, *steps: Step, value: Any) -> None:
         """An edit like any other: it reaches running programs, and can be undone and saved."""
-        new = parse(json.dumps(value))
-        self._host.edit((*self._steps, *steps), lambda _: new, run=self)
+        self.update(*steps, change=lambda _: value)
+
+    def update(self, *steps: Step, change: Callable[[Any], Any]) -> None:
+        """As `set`, with what `change` makes of the value once all earlier edits are in it."""
+        self._host.edit((*self._steps, *steps), lambda now: parse(json.dumps(change(_plain(now)))), run=self)
 
     def on_change(self, show: Callable[[], object]) -> None:
         """Calls `show` now, and whenever the object may have changed."""

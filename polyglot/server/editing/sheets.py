@@ -155,8 +155,9 @@ class SheetTable(TableSource):
         width = max(len(sheet.grid.columns), len(self._spans(sheet.header)))
         rows: dict[int, dict[_Column, str]] = {}
         if added:
-            fill = {header: self._filling(header) for header in added}
-            rows = {row: dict(fill) for row in sheet.rows.tolist()} | {sheet.header: {one: one for one in added}}
+            fill: dict[_Column, str] = {header: self._filling(header) for header in added}
+            rows = {row: dict(fill) for row in sheet.rows.tolist()}
+            rows[sheet.header] = {one: one for one in added}
         for row, texts in cells.items():
             rows[row] = rows.get(row, {}) | dict(texts)
         positions: dict[_Column, int] = {header: position for position, header in enumerate(added, width)}

@@ -255,11 +255,11 @@ class Value(Struct, frozen=True, eq=False, dict=True):
         return (*keys, field.name)
 
 
-def put(tree: Any, keys: Steps, new: Loose) -> Any:
+def put(tree: Any, keys: Steps, new: Loose) -> Loose:
     """A copy that shares all that is not on the way to the new value."""
     if not keys:
         return new
-    copy = list(tree) if isinstance(tree, list) else dict(tree)
+    copy: list[Any] | dict[str, Any] = list(tree) if isinstance(tree, list) else dict(tree)
     copy[keys[0]] = put(_dig(tree, keys[:1]), keys[1:], new)  # type: ignore[index]
     return copy
 

@@ -36,6 +36,8 @@ async def create_object(window: Window, struct: str | None = None) -> None:
     offered = [name for name in sorted(catalog.schema.struct) if _homes(catalog, name)]
 
     def show_type() -> None:
+        if types.value is None:
+            return
         homes = _homes(catalog, types.value)
         home.set_options(homes, value=next(iter(homes)))
         box.value = _suggested_path(catalog, types.value)
@@ -60,7 +62,7 @@ async def create_object(window: Window, struct: str | None = None) -> None:
         home = described(ui.select({}, on_change=show_home).props(f"{BOX} options-dense"), aria_label="Kept in")
         with div("stack") as path_part:
             box = _labelled_box("Path", "")
-        types.on_value_change(lambda: types.value and show_type())
+        types.on_value_change(show_type)
         show_type()
         _finish(window, card, box, "Create", work, partial(window.go, "object"))
 

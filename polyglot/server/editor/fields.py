@@ -29,7 +29,7 @@ _KEY_PARTS = ("t", "v", "in", "out")
 
 def draw_record(form: Form) -> None:
     record = form.record
-    form.depends(record.root, lambda now: (now.struct, *((aux.step, aux.struct) for aux in now.record.aux)))
+    form.depends(record.root, lambda now: (now.struct, *((aux.path, aux.struct) for aux in now.record.aux)))
     if doc := record.converter.schema.struct[record.struct].doc:
         div("muted", doc)
     with div("card") as card:
@@ -48,9 +48,7 @@ def _aux(form: Form, aux: Value, *, is_open: bool) -> None:
         def work(name: str) -> str:
             return window.editor.rename(aux.path, f"{owner}#{name.removeprefix('#')}")
 
-        ask_text(
-            window, f"Rename {aux.step}", "Name", str(aux.step)[1:], "Rename", work, partial(window.follow, form.focus)
-        )
+        ask_text(window, f"Rename {aux.step}", "Name", str(aux.step)[1:], "Rename", work, lambda _: None)
 
     with div("card", role="group", aria_label=aux.step) as card:
         with div("line"):
@@ -103,7 +101,10 @@ def _control(form: Form, value: Value) -> None:
             with div("optional"):
                 inputs.checkbox(form, value, lambda now: now.raw is not None, lambda _, on: blank if on else None)
                 with div("stack"):
-                    div("muted", "none") if value.raw is None else _control(form, value.child(INSIDE))
+                    if value.raw is None:
+                        div("muted", "none")
+                    else:
+                        _control(form, value.child(INSIDE))
         case ir.PointerType():
             form.depends(value, lambda now: now.inline and now.inline.struct)
             pointer(form, value)
@@ -157,7 +158,7 @@ def _struct(form: Form, value: Value) -> None:
 
 def _field(form: Form, value: Value, field: ir.Field) -> None:
     source, steps = form.record.source, value.steps
-    with div("row", data_field=inputs.label_of(value)) as row:
+    with div("field", data_field=inputs.label_of(value)) as row:
         with div("label", title=f"{field.type} {field.name}"):
             tag("span", "name", field.name)
             if value.is_key or field.readonly:
@@ -221,14 +222,12 @@ def _element(form: Form, container: Value, value: Value, *, can_resize: bool) ->
     is_curve = isinstance(container.type, ir.CurveType)
     has_parts = isinstance(value.type, ir.StructType | ir.ArrayType | ir.MapType | ir.CurveType) and not is_curve
     with div("element", data_field=label) as row:
-        _key(form, container, step) if isinstance(step, str) else div("position", str(step))
+        if isinstance(step, str):
+            _key(form, container, step)
+        else:
+            div("position", str(step))
         with div("stack"):
-            if has_parts or value.inline:
-                is_open = form.opened.get(value.steps, count <= _FEW and len(value.steps) < 2 * _FEW)
-                form.depends(value, lambda now: is_open or _excerpt(now))
-                kind = value.inline.struct if value.inline else str(value.type)
-                _fold(form, value, kind if is_open else _excerpt(value), is_open)
-            if form.opened.get(value.steps, True) or not (has_parts or value.inline):
+            if not (has_parts or value.inline) or _fold_element(form, value, count):
                 _control(form, value)
             form.problem_label(value, row)
         with div("tools"):
@@ -239,6 +238,13 @@ def _element(form: Form, container: Value, value: Value, *, can_resize: bool) ->
             if can_resize:
                 remove = partial(form.edit, container.steps, partial(containers.without, step=step))
                 icon_button("close", f"Remove {label}", remove)
+
+
+def _fold_element(form: Form, value: Value, count: int) -> bool:
+    is_open = form.opened.get(value.steps, count <= _FEW and len(value.steps) < 2 * _FEW)
+    form.depends(value, lambda now: is_open or _excerpt(now))
+    kind = value.inline.struct if value.inline else str(value.type)
+    return _fold(form, value, kind if is_open else _excerpt(value), is_open)
 
 
 def _excerpt(value: Value) -> str:

@@ -36,6 +36,8 @@ class Form:
         self.refused: dict[Steps, str] = {}
         """What is in a box, and not in the file, and why."""
         self.problems: Sequence[tuple[Steps, Diagnostic]] = ()
+        self._path = record.path
+        """As of the last edit, which the record may not show yet."""
         self._body = body
         self._draw = draw
         self._shapes: list[tuple[Steps, Callable[[Value], Hashable], Hashable]] = []
@@ -53,6 +55,7 @@ class Form:
         is_same_kind = record.converter is self.record.converter and editors == self.editors and self._shapes
         if record.tree != self.record.tree:
             self.refused = {steps: why for steps, why in self.refused.items() if self._is_unchanged(record, steps)}
+        self._path = record.path
         self.catalog, self.record, self.problems, self.editors = catalog, record, problems, editors
         try:
             fits = is_same_kind and all(shape(self.value(steps)) == old for steps, shape, old in self._shapes)
@@ -115,10 +118,13 @@ class Form:
         self.window.start(self._perform(steps, work))
 
     async def _perform(self, steps: Steps, work: Callable[[str], str]) -> None:
-        path = self.record.path
+        def step() -> tuple[str, str]:
+            old, self._path = self._path, work(self._path)
+            return old, self._path
+
         self.window.busy -= 1
         try:
-            self.window.follow(path, await self.window.attempt(lambda: work(path)))
+            self.window.follow(*await self.window.attempt(step))
             self.refused.pop(steps, None)
         except EditError as error:
             self.refused[steps] = ": ".join([str(error), *filter(None, [", ".join(error.users[:5])])])

@@ -16,6 +16,7 @@ from polyglot.server.editor.dialogs import PICKER_SIZE, pick
 from polyglot.server.editor.form import Form
 from polyglot.server.editor.pictures import preview
 from polyglot.server.editor.widgets import BOX, described, div, icon_button
+from polyglot.sources.batches import Fault
 from polyglot.sources.lenient import Loose
 from polyglot.sources.tables.cells import is_number, without_optional
 
@@ -34,11 +35,12 @@ def text_box(form: Form, value: Value, prefix: str | None = None) -> None:
     box = (ui.textarea().props("autogrow rows=1") if is_prose else ui.input(prefix=prefix)).props(BOX)
     box.classes("number" if is_number(single) else "mono" if single == ir.TextType(ir.Text.JSON) else "")
     described(box, aria_label=label_of(value), readonly=value.locked, placeholder="none" * (single is not value.type))
-    sent = [""]
+    sent: list[str] = []
 
     def show(now: Value) -> None:
-        if now.steps not in form.refused and (not box.value or not _means(now, sent[0])):
-            box.value = sent[0] = text_of(now.type, now.raw)
+        if now.steps not in form.refused and not (sent and _means(now, sent[0])):
+            sent[:] = [text_of(now.type, now.raw)]
+            box.value = sent[0]
 
     def send() -> None:
         if box.value != sent[0]:
@@ -47,12 +49,16 @@ def text_box(form: Form, value: Value, prefix: str | None = None) -> None:
 
     form.watch(value, show)
     # References follow a key, so it changes once, when it is whole.
-    box.on("change", send, []) if value.is_name else box.on_value_change(send)
+    if value.is_name:
+        box.on("change", send, [])
+    else:
+        box.on_value_change(send)
 
 
 def _means(value: Value, text: str) -> bool:
+    faults: list[Fault] = []
     try:
-        typed = value.record.converter.convert(value.type, typed_in(value.type, text), (), faults := [])  # type: ignore[var-annotated]
+        typed = value.record.converter.convert(value.type, typed_in(value.type, text), (), faults)
     except EditError:
         return False
     return not faults and not value.faults and comparable(typed) == comparable(value.typed)

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from polyglot.diagnostics import Diagnostic
 from polyglot.pipeline.plugins import Registration
-from polyglot.server.editing.catalog import Catalog, Summary
+from polyglot.server.editing.catalog import Catalog, References, Summary
 from polyglot.server.editing.errors import EditError
 from polyglot.server.editing.problems import problems_in
 from polyglot.server.editing.values import Record, Steps
@@ -20,7 +20,7 @@ from polyglot.server.editor.pictures import reference_picture, short_name
 from polyglot.server.editor.widgets import BOX, button, clickable, described, div, object_item, tag
 from polyglot.server.editor.window import Window, sentence
 
-_MOST_REFERENCES = 40
+_FIRST_REFERENCES = 8
 
 
 class _Opened(Struct, frozen=True):
@@ -30,15 +30,16 @@ class _Opened(Struct, frozen=True):
     record: Record | None
     """None if its file cannot be read."""
     problems: list[tuple[Steps, Diagnostic]]
-    users: tuple[list[Summary], int]
-    targets: tuple[list[Summary], int]
+    users: References
+    targets: References
     editors: dict[str, Registration]
 
 
 class ObjectScreen:
-    def __init__(self, window: Window, path: str, custom: CustomEditors) -> None:
+    def __init__(self, window: Window, custom: CustomEditors) -> None:
         self._window = window
-        self._path = path
+        self._as_text = False
+        self._limit = _FIRST_REFERENCES
         self._custom = custom
         self._form: Form | None = None
         self._text_problems: ui.element | None = None
@@ -50,30 +51,31 @@ class ObjectScreen:
             self._aside = div("aside-panel")
 
     async def refresh(self) -> None:
-        window = self._window
+        window, path = self._window, self._window.route.name
         try:
-            opened = await window.look(self._open)
+            opened = await window.look(partial(self._open, path))
         except EditError as error:
-            await self._show_absence(error)
+            await self._show_absence(path, error)
             return
         if window.busy:
             return
-        if self._is_new("heading", (opened.summary, opened.place)):
+        window.follow(path, opened.summary.path)
+        if self._is_new("heading", (opened.summary, opened.place, self._as_text)):
             with self._heading.clear():
                 self._draw_heading(opened)
         if self._is_new("aside", (opened.summary, opened.users, opened.targets)):
             with self._aside.clear():
                 self._draw_references(opened)
-        if opened.record is None:
+        if opened.record is None or self._as_text:
             self._show_text(opened)
             return
         if self._form is None:
             self._text_problems = None
-            self._form = Form(window, self._body.clear(), draw_record, opened.catalog, opened.record, self._path)
+            self._form = Form(window, self._body.clear(), draw_record, opened.catalog, opened.record, path)
         self._form.show(opened.catalog, opened.record, opened.problems, opened.editors)
 
-    def _open(self, catalog: Catalog) -> _Opened:
-        path = catalog.owner(catalog.number(self._path))
+    def _open(self, asked: str, catalog: Catalog) -> _Opened:
+        path = catalog.owner(catalog.number(asked))
         summary, place = catalog.summary(catalog.number(path)), catalog.location(path)
         record = catalog.record(path) if summary.struct else None
         found = self._window.workspace.diagnostics
@@ -88,8 +90,8 @@ class ObjectScreen:
             os.path.relpath(place.file, catalog.project.root) + within,
             record,
             problems,
-            catalog.references(path, _MOST_REFERENCES, inward=True),
-            catalog.references(path, _MOST_REFERENCES, inward=False),
+            catalog.references(path, self._limit, inward=True),
+            catalog.references(path, self._limit, inward=False),
             self._custom.by_struct(catalog),
         )
 
@@ -98,16 +100,14 @@ class ObjectScreen:
         self._shown[part] = state
         return is_new
 
-    async def _show_absence(self, error: EditError) -> None:
-        window, other = self._window, self._window.other_names.get(self._path)
-        if other and await window.look(
-            lambda catalog: catalog.find(self._path) is None and catalog.find(other) is not None
-        ):
-            if window.route.name == self._path:
-                window.go("object", other, replace=True)
+    async def _show_absence(self, path: str, error: EditError) -> None:
+        window, other = self._window, self._window.other_names.get(path, path)
+        if await window.look(lambda catalog: catalog.find(path) is None and catalog.find(other) is not None):
+            window.follow(path, other)
             return
         self._form, self._text_problems, self._shown = None, None, {}
-        self._heading.clear(), self._aside.clear()
+        self._heading.clear()
+        self._aside.clear()
         with self._body.clear():
             div("note", sentence(error))
 
@@ -126,19 +126,31 @@ class ObjectScreen:
         with div("line"):
             if one.struct:
                 clickable("badge link", partial(self._window.go, "type", one.struct), one.struct)
-            div("mono muted name", opened.place)
+            div("mono muted name spacer", opened.place)
+            if record and not record.source.table:
+                clickable("link", self._switch, "Edit as a form" if self._as_text else "Edit as text")
+
+    def _switch(self) -> None:
+        self._as_text = not self._as_text
+        self._window.refresh(at_once=True)
 
     def _draw_references(self, opened: _Opened) -> None:
         open_ = partial(self._window.go, "object")
-        if opened.users[1] or opened.targets[1]:
+        if opened.users.some or opened.targets.some:
             reference_picture(short_name(opened.summary), opened.users, opened.targets, open_)
-        for title, (found, count) in ("Used by", opened.users), ("Points at", opened.targets):
+        for title, references in ("Used by", opened.users), ("Points at", opened.targets):
             with div(role="region", aria_label=title):
-                tag("h2", "", f"{title} ({count:,})")
-                for one in found:
+                tag("h2", "", f"{title} ({references.counts.total():,})")
+                for one in references.some:
                     object_item(one, partial(open_, one.path))
-                if count > len(found) or not count:
-                    div("note", f"and {count - len(found):,} more" if count else "Nothing")
+                if rest := references.counts.total() - len(references.some):
+                    clickable("link note", self._show_more, f"{rest:,} more")
+                elif not references.some:
+                    div("note", "Nothing")
+
+    def _show_more(self) -> None:
+        self._limit *= 5
+        self._window.refresh(at_once=True)
 
     def _show_text(self, opened: _Opened) -> None:
         path, window = opened.summary.path, self._window
@@ -147,11 +159,12 @@ class ObjectScreen:
             self._form, self._shown["text"] = None, text
 
             async def change(new: str) -> None:
-                self._shown["text"] = new
+                self._shown["text"], self._as_text = new, True
                 await window.act(lambda: window.editor.set_text(path, new))
 
             with self._body.clear():
-                div("muted", "This file cannot be read as an object. Mend its text here, and its form comes back.")
+                if opened.record is None:
+                    div("muted", "This file cannot be read as an object. Its text can be mended here.")
                 self._text_problems = div()
                 box = ui.textarea(value=text, on_change=lambda event: change(event.value))
                 described(box.props(f"{BOX} autogrow debounce=400").classes("mono source"), aria_label="Text")
@@ -184,6 +197,6 @@ class ObjectScreen:
     async def _delete(self, one: Summary) -> None:
         window = self._window
         if await window.act(lambda: window.editor.delete(one.path)):
-            window.go("type", one.struct) if one.struct else window.go("home")
+            window.go("type" if one.struct else "home", one.struct)
             with window.client:
                 ui.notify(f"Deleted {one.path}. Ctrl+Z brings it back.")

@@ -21,12 +21,12 @@ class Page:
     def __init__(self, workspace: Workspace, editor: Editor, custom: CustomEditors) -> None:
         self._window = window = Window(workspace, editor, self._redraw)
         self._custom = custom
-        self._shown: tuple[Route, View] | None = None
+        self._shown: tuple[object, View] | None = None
         with div("frame"):
             self._top_bar = TopBar(window)
             self._sidebar = Sidebar(window)
             self._main = div("main", role="main")
-        ui.on("address", lambda event: self._went_back(event.args))
+        ui.on("address", lambda event: window.visit(Route.parse(event.args)))
         for unsubscribe in (
             workspace.subscribe("data", window.refresh),
             workspace.subscribe("diagnostics", window.refresh),
@@ -34,10 +34,6 @@ class Page:
         ):
             window.client.on_delete(lambda unsubscribe=unsubscribe: unsubscribe())
         window.client.on_connect(lambda: window.refresh(at_once=True))
-
-    def _went_back(self, query: str) -> None:
-        self._window.route = Route.parse(query)
-        self._window.refresh(at_once=True)
 
     async def _redraw(self) -> None:
         try:
@@ -49,9 +45,10 @@ class Page:
         await self._top_bar.refresh()
 
     async def _show(self, route: Route) -> None:
-        if self._shown is None or self._shown[0] != route:
+        visit = self._window.visits, route.screen
+        if self._shown is None or self._shown[0] != visit:
             with self._main.clear():
-                self._shown = route, self._screen(route)
+                self._shown = visit, self._screen(route)
         await self._shown[1].refresh()
 
     def _screen(self, route: Route) -> View:
@@ -59,7 +56,7 @@ class Page:
             case "home":
                 return HomeScreen(self._window)
             case "object":
-                return ObjectScreen(self._window, route.name, self._custom)
+                return ObjectScreen(self._window, self._custom)
             case "type":
                 return GridScreen(self._window, route.name)
             case "problems":

@@ -1,17 +1,17 @@
 """A curve's plot, an image's preview, and the picture of an object's references."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from math import isfinite
 from pathlib import Path
 
-from polyglot.server.editing.catalog import Summary
+from polyglot.server.editing.catalog import References, Summary
 from polyglot.server.editor.widgets import clickable, div, tag
 from polyglot.sources.resources import path_objection
 
-MOST_NODES = 6
+_MOST_NODES = 8
 
 _IMAGES = {
     ".png": "png",
@@ -25,6 +25,8 @@ _IMAGES = {
 _MAX_PREVIEW_BYTES = 4 << 20
 _WIDTH, _HEIGHT, _MARGIN = 420, 130, 16
 _NODE_HEIGHT = 28
+_GAP = 9
+"""Between columns of nodes, in percent."""
 
 
 def preview(folder: Path, name: str) -> None:
@@ -47,9 +49,7 @@ def plot(keys: Sequence[tuple[float, ...]]) -> None:
                 [(time + third, value + out * third), (later - third, next_value - into * third), (later, next_value)]
             )
         else:
-            spans.append(
-                [(later, value), (later, value), (later, value), (later, value), (later, value), (later, next_value)]
-            )
+            spans.append([(later, value)] * 5 + [(later, next_value)])
     values = [keys[0][1], *(value for span in spans for _, value in span)]
     first, last, low, high = keys[0][0], keys[-1][0], min(values), max(values)
 
@@ -74,31 +74,37 @@ def plot(keys: Sequence[tuple[float, ...]]) -> None:
             tag("text", "", f"{time:.3g}", x=at(time, low)[0], y=_HEIGHT - 8, text_anchor="middle")
 
 
-def reference_picture(
-    name: str, users: tuple[list[Summary], int], targets: tuple[list[Summary], int], open_: Callable[[str], object]
-) -> None:
+def reference_picture(name: str, users: References, targets: References, open_: Callable[[str], object]) -> None:
     """Users on the left, the object in the middle, and its targets on the right."""
-    sides = [_nodes(*users), _nodes(*targets)]
-    height = max(1, *map(len, sides)) * _NODE_HEIGHT
-    with div("picture", role="group", aria_label="References").style(f"height: {height}px"):
+    own = [("", name)]
+    columns = [nodes for nodes in (_nodes(users), own, _nodes(targets)) if nodes]
+    height = max(map(len, columns)) * _NODE_HEIGHT
+    width = (100 + _GAP) / len(columns)
+
+    def middles(nodes: Sized) -> list[float]:
+        return [(height + (2 * position + 1 - len(nodes)) * _NODE_HEIGHT) / 2 for position in range(len(nodes))]
+
+    with div("picture", role="group", aria_label="References").style(f"height: {height}px; gap: {_GAP}%"):
         with tag("svg", viewBox=f"0 0 100 {height}", preserveAspectRatio="none"):
-            for nodes, (outer, inner) in zip(sides, ((31, 38), (69, 62)), strict=True):
-                for position in range(len(nodes)):
-                    y, bend = (height + (2 * position + 1 - len(nodes)) * _NODE_HEIGHT) / 2, (outer + inner) / 2
-                    tag("path", d=f"M{outer},{y} C{bend},{y} {bend},{height / 2} {inner},{height / 2}")
-        for position, nodes in enumerate([sides[0], [("", name)], sides[1]]):
+            for position, (left, right) in enumerate(pairwise(columns), 1):
+                x = position * width
+                for start, end in product(middles(left), middles(right)):
+                    tag("path", d=f"M{x - _GAP},{start} C{x - _GAP / 2},{start} {x - _GAP / 2},{end} {x},{end}")
+        for nodes in columns:
             with div("nodes"):
                 for path, label in nodes:
                     if path:
                         clickable("node", partial(open_, path), label, title=path)
                     else:
-                        div("node own" if position == 1 else "node muted", label, title=label)
+                        div("node own" if nodes is own else "node muted", label, title=label)
 
 
-def _nodes(found: list[Summary], count: int) -> list[tuple[str, str]]:
-    nodes = list({one.path: short_name(one) for one in found}.items())
-    rest = count - sum(one.path in dict(nodes[:MOST_NODES]) for one in found)
-    return nodes[:MOST_NODES] + [("", f"{rest:,} more")] * bool(rest)
+def _nodes(references: References) -> list[tuple[str, str]]:
+    """Each one's path and label. Where there are many objects, a node without a path stands for a type."""
+    nodes = {one.path: short_name(one) for one in references.some}
+    if len(nodes) <= _MOST_NODES and len(references.some) == references.counts.total():
+        return list(nodes.items())
+    return [("", f"{count:,} {struct}") for struct, count in references.counts.most_common(_MOST_NODES)]
 
 
 def short_name(one: Summary) -> str:

@@ -86,11 +86,17 @@ def _pick_target(
         return [] if type_.child else catalog.search(query, PICKER_SIZE, type_.target)
 
     kinds = [one for one in form.catalog.schema.family(type_.target) if one.as_aux or type_.child]
+    if form.record.source.table and not (type_.aux or type_.child):
+        kinds = []
     if type_.child and not more:
         make_one()
     else:
         pick(
-            form.window, f"Choose: {type_.target}", find, chosen, [*more, *[("New, kept here", make_one)] * bool(kinds)]
+            form.window,
+            f"Choose the {type_.target}",
+            find,
+            chosen,
+            [*more, *[("New, kept here", make_one)] * bool(kinds)],
         )
 
 

@@ -13,7 +13,7 @@ from polyglot.diagnostics import InputError
 from polyglot.server.editing.catalog import Catalog
 from polyglot.server.editing.editor import Editor
 from polyglot.server.editing.errors import EditError
-from polyglot.server.editor.widgets import button, div
+from polyglot.server.editor.widgets import button, described, div
 from polyglot.server.workspace import Workspace
 
 type Screen = Literal["home", "object", "type", "problems"]
@@ -34,7 +34,7 @@ class Route(Struct, frozen=True):
 
     @property
     def address(self) -> str:
-        return "." if self.screen == "home" else f"?{urlencode({self.screen: self.name}, safe='/')}"
+        return "." if self.screen == "home" else f"?{urlencode([(self.screen, self.name)], safe='/')}"
 
 
 class View(Protocol):
@@ -47,6 +47,8 @@ class Window:
         self.editor = editor
         self.client = ui.context.client
         self.route = Route.parse(self.client.request.url.query)
+        self._progress = div("progress")
+        self.visits = 0
         self.other_names: dict[str, str] = {}
         """Both ways between an object's old and new path, so that the page can follow an undo."""
         self.grids: dict[str, tuple[str, dict[str, Any]]] = {}
@@ -63,6 +65,7 @@ class Window:
     async def attempt[T](self, work: Callable[[], T]) -> T:
         """Edits take turns, in the order of their events. Raises `EditError`."""
         self.busy += 1
+        described(self._progress, data_busy=True)
         try:
             async with self._turn:
                 return await self.workspace.run(work)
@@ -105,17 +108,25 @@ class Window:
         with self.client.content:
             return Card(title)
 
-    def go(self, screen: Screen, name: str = "", *, replace: bool = False) -> None:
-        self.route = Route(screen, name)
-        method = "replaceState" if replace else "pushState"
-        self.client.run_javascript(f"history.{method}(null, '', {json.dumps(self.route.address)})")
+    def go(self, screen: Screen, name: str = "") -> None:
+        self._address(Route(screen, name), "pushState")
+        self.visit(self.route)
+
+    def visit(self, route: Route) -> None:
+        self.route = route
+        self.visits += 1
         self.refresh(at_once=True)
 
     def follow(self, old: str, new: str) -> None:
-        """The object on the screen has another path now."""
-        if new != old:
+        """An object has another path now. If it is on the screen, it stays there."""
+        if new != old and self.route == Route("object", old):
             self.other_names |= {old: new, new: old}
-            self.go("object", new, replace=True)
+            self._address(Route("object", new), "replaceState")
+            self.refresh()
+
+    def _address(self, route: Route, method: str) -> None:
+        self.route = route
+        self.client.run_javascript(f"history.{method}(null, '', {json.dumps(route.address)})")
 
     def refresh(self, *, at_once: bool = False) -> None:
         self._stale = True
@@ -131,6 +142,7 @@ class Window:
                 await self._redraw()
         finally:
             self._drawing = False
+            described(self._progress, data_busy=bool(self.busy))
 
 
 class Card(ui.element):

@@ -23,8 +23,8 @@ _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _HOW_TO_SAVE = 'in Excel, save it as "CSV UTF-8"; in LibreOffice, choose the character set "Unicode (UTF-8)"'
 _SAMPLE_SIZE = 2**18
-_FORMULA = re.compile(r"'*[=+@-]")
-_HAS_GUARD = re.compile(r"'[=+@-]")
+_FORMULA = re.compile(r"'*\s*[=+@-]")
+_HAS_GUARD = re.compile(r"'\s*[=+@-]")
 
 
 def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
