@@ -22,7 +22,7 @@ SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 # Each program that a task needs, and the Debian packages that bring it. g++-multilib would remove the cross compilers.
-TEST_PROGRAMS = {"g++": "g++", "chromium": "chromium"}
+TEST_PROGRAMS = {"g++": "g++", next(filter(shutil.which, BROWSERS), "chromium"): "chromium"}
 FUZZ_PROGRAMS = {"g++": "g++", "clang++-22": "clang-22 libclang-rt-22-dev"}
 PLATFORM_PROGRAMS = FUZZ_PROGRAMS | {
     "i686-linux-gnu-g++": "g++-i686-linux-gnu",
@@ -77,17 +77,7 @@ def demo(*arguments: str) -> None:
     run("python", "examples/demo/run.py", "build/demo")
 
 
-def provide_browser() -> None:
-    """The editor's tests drive Chromium or Chrome. Without one they fail, and say how to get it."""
-    if not any(map(shutil.which, BROWSERS)) and shutil.which("apt-get") and os.geteuid() == 0:
-        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        for command in ["update"], ["install", "--yes", "--no-install-recommends", "chromium"]:
-            print("$ apt-get", *command, file=sys.stderr, flush=True)
-            subprocess.call(["apt-get", "-qq", *command], env=environment)
-
-
 def test(*arguments: str) -> None:
-    provide_browser()
     require(TEST_PROGRAMS | (PLATFORM_PROGRAMS if "--platforms" in arguments else {}))
     run("ruff", "check")
     run("ruff", "format", "--check")
