@@ -109,10 +109,9 @@ class Catalog:
     def table(self, position: int) -> TableSource:
         table = self.project.tables[position]
         content, known = self._content(table.file), self._tables.get(position)
-        if known is None or known.content != content:
-            kind = JsonTable if table.file.suffix.lower() in json_tables.SUFFIXES else SheetTable
-            known = self._tables[position] = kind(self.converter, table.file, content, table)
-        return known
+        kind = JsonTable if table.file.suffix.lower() in json_tables.SUFFIXES else SheetTable
+        self._tables[position] = known.holding(content) if known else kind(self.converter, table.file, content, table)
+        return self._tables[position]
 
     def path_at(self, location: Location) -> str | None:
         """Of the file or row at a place."""

@@ -96,9 +96,15 @@ class ObjectFile(Source):
 
 class TableSource(Source):
     table: Table
+    _next: Self | None = None
 
     def holding(self, content: bytes) -> Self:
-        return type(self)(self.converter, self.file, content, self.table)
+        """The same table with other content. An edit asks for its result again and again, so the last is kept."""
+        if content == self.content:
+            return self
+        if self._next is None or self._next.content != content:
+            self._next = type(self)(self.converter, self.file, content, self.table)
+        return self._next
 
     @cached_property
     def paths(self) -> dict[int, str]:

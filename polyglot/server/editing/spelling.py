@@ -20,6 +20,7 @@ COLOR = ir.VectorType(ir.Vector.COLOR)
 
 _TYPED_NUMBERS = Numerals(",", tuple)
 _LEADING_ZEROS = re.compile(r"(?<![0-9.eE+])(?<![eE]-)0+(?=[0-9])")
+_TRAILING_ZEROS = re.compile(r"(\.[0-9]*?)0+$")
 _HEX_TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 
 
@@ -79,6 +80,8 @@ def text_of(type_: ir.Type, value: Loose) -> str:
     """What a text box shows."""
     if without_optional(type_) != ir.TextType(ir.Text.JSON) and isinstance(value, str | None):
         return str(value or "")
+    if is_number(without_optional(type_)) and isinstance(value, Number):
+        return _TRAILING_ZEROS.sub(r"\1", value.text).removesuffix(".") if value.text != "-0.0" else value.text
     return dumps(value)
 
 

@@ -24,7 +24,8 @@ from polyglot.sources.tables.cells import is_number
 _PAGE_SIZE = 20
 _FEW = 4
 """So many aux objects, or elements with parts, start unfolded."""
-_KEY_PARTS = ("t", "v", "in", "out")
+_SHORT_NAME = 6
+_KEY_PARTS = ("time", "value", "in", "out")
 
 
 def draw_record(form: Form) -> None:
@@ -150,10 +151,20 @@ def _struct(form: Form, value: Value) -> None:
                 custom.function(EditorContext(form, value.steps))
             except Exception as error:
                 div("error-text", failure("this editor failed", error, custom.location).render())
+    shown = [(child, child.field) for child in value.children() if child.field and not child.field.hidden]
+    if value.parent and len(shown) <= _FEW and all(_is_component(field) for _, field in shown):
+        with div("line components"):
+            for child, field in shown:
+                inputs.text_box(form, child, field.name)
+        return
     with div("fields nested" if value.parent else "fields"):
-        for child in value.children():
-            if child.field and not child.field.hidden:
-                _field(form, child, child.field)
+        for child, field in shown:
+            _field(form, child, field)
+
+
+def _is_component(field: ir.Field) -> bool:
+    """Whether it needs no row of its own, like the `x` of a rectangle."""
+    return is_number(field.type) and len(field.name) <= _SHORT_NAME and not field.doc
 
 
 def _field(form: Form, value: Value, field: ir.Field) -> None:

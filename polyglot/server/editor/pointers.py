@@ -29,7 +29,8 @@ def pointer(form: Form, value: Value) -> None:
                     tag("span", "caption", "kept here")
                 elif one:
                     _thumbnail(form.catalog, one)
-                    tag("span", "name", one.path.removeprefix(now.record.path) or one.path)
+                    is_own = one.path.startswith(f"{now.record.path}#")
+                    tag("span", "name", one.path.removeprefix(now.record.path * is_own))
                     tag("span", "caption", one.caption or one.struct)
                 else:
                     tag("span", "name" if now.raw else "caption", text_of(now.type, now.raw) or "none")

@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 import polyglot
+from polyglot import ir
 from polyglot.pipeline.session import Session
 from polyglot.server.editing import containers
 from polyglot.server.editing.editor import Editor
@@ -271,3 +272,33 @@ def test_every_type_survives_being_typed_in_again(tmp_path):
                 editor.type_in(record.path, value.steps, text_of(value.type, value.raw) or "")
     assert editor.drafts.files
     assert session.build().result.packages == before
+
+
+def test_every_kind_of_container_grows_and_shrinks_back(tmp_path):
+    session = Session(shutil.copytree(EVERY_TYPE, tmp_path / "project"))
+    editor, before = Editor(session), session.build().result.packages
+    catalog, tried = editor.catalog(), set()
+    for path in catalog.paths:
+        for value in catalog.record(path).root.children():
+            if isinstance(value.type, ir.ArrayType | ir.MapType | ir.CurveType) and value.type not in tried:
+                tried.add(value.type)
+                try:
+                    editor.edit(path, value.steps, containers.grown)
+                except EditError as error:
+                    assert "every key" in str(error)
+                    continue
+                grown = editor.catalog().record(path).at(value.steps)
+                assert len(grown.parts) == len(value.parts) + 1
+                editor.edit(path, value.steps, partial(containers.without, step=grown.child_steps()[-1]))
+    assert len(tried) > 20
+    assert session.build().result.packages == before
+
+
+def test_a_models_children_are_edited_in_their_parent(tmp_path):
+    schema = "World model root { [strict] Hero Hero; map<string, Hero> Foes }\nHero model { i32 Health = 9 }"
+    editor = Edited(tmp_path, schema, {"data/objs/world.json": '{"type": "World", "data": {}}'})
+    editor.set("world", ("Hero", INSIDE, "Health"), 5)
+    editor.add_part("world", ("Foes",), "Hero")
+    editor.edit("world", ("Foes",), partial(containers.rekeyed, old="key", new="orc"))
+    built = editor.built()
+    assert (built["world#Hero"], built["world#Foes[orc]"]) == ({"Health": 5}, {"Health": 9})
