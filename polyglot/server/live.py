@@ -8,7 +8,7 @@ import asyncio
 import itertools
 from collections.abc import Buffer, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import xxhash
 from fastapi import APIRouter, Query, Request
@@ -106,7 +106,7 @@ async def _current(
 
 
 async def _happens(change: asyncio.Event, gone: asyncio.Future[None], deadline: float) -> bool:
-    waiting = asyncio.ensure_future(change.wait())
+    waiting: asyncio.Future[Any] = asyncio.ensure_future(change.wait())
     timeout = deadline - asyncio.get_running_loop().time()
     try:
         await asyncio.wait([waiting, gone], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)

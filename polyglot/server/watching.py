@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
@@ -54,7 +55,7 @@ class Watcher:
                 if not ready.is_set():
                     loop.call_soon_threadsafe(ready.set)
                 if files := {Path(name) for _, name in changes}:
-                    if any(map(_may_be_half_saved, files)):
+                    if _may_be_half_saved(files):
                         time.sleep(_HALF_SAVED_SECONDS)
                     loop.call_soon_threadsafe(self._changed, files)
         except (OSError, RuntimeError) as error:
@@ -63,8 +64,10 @@ class Watcher:
             loop.call_soon_threadsafe(ready.set)
 
 
-def _may_be_half_saved(file: Path) -> bool:
-    try:
-        return file.is_file() and not file.stat().st_size if file.exists() else True
-    except OSError:
-        return True
+def _may_be_half_saved(files: Iterable[Path]) -> bool:
+    """A name that is gone beside one that is there is a finished save, by way of a temporary file."""
+    sizes = []
+    for file in files:
+        with suppress(OSError):
+            sizes += [file.stat().st_size] if file.is_file() else []
+    return not (sizes and all(sizes))

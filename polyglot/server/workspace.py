@@ -86,11 +86,21 @@ class Workspace:
 
     async def override(self, files: Mapping[Path, bytes | None]) -> None:
         """Unsaved contents, None for a deleted file. No build sees only some of them."""
-        await self.run(lambda: [self.session.override(*one) for one in files.items()])
+
+        def override_all() -> None:
+            for file, content in files.items():
+                self.session.override(file, content)
+
+        await self.run(override_all)
 
     async def revert(self, files: Iterable[Path]) -> None:
         """These files are again what the disk holds."""
-        await self.run(lambda: [self.session.revert(file) for file in files])
+
+        def revert_all() -> None:
+            for file in files:
+                self.session.revert(file)
+
+        await self.run(revert_all)
 
     async def build(self, audience: Audience) -> Outcome:
         """All who ask between two changes share one build."""

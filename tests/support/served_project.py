@@ -46,5 +46,6 @@ def save_items(folder, **levels):
 
 def client_of(project, access=None):
     """Calls the app in this process. Enter it to start the app."""
-    app = create_app(Workspace(Session(project)), access or Access())
+    workspace = project if isinstance(project, Workspace) else Workspace(Session(project))
+    app = create_app(workspace, access or Access())
     return TestClient(app, "http://localhost")
