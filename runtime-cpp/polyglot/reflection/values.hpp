@@ -31,13 +31,24 @@ inline u64 widened(const shape& form, u64 number) noexcept {
     return is_signed(form.integer) && number >> (8 * form.size - 1) ? number | ~bits_of(form) : number;
 }
 
-inline u64 read_integer(const shape& form, const void* value) noexcept {
-    return widened(form, load_unsigned(bytes_at(value), form.size));
+/// Where an integer's bytes lie within those of a u64. Objects are in the machine's byte order.
+inline u8* low_bytes(u64& number, u32 size) noexcept {
+    return reinterpret_cast<u8*>(&number) + (little_endian ? 0 : sizeof number - size);
 }
 
-/// Like packages, this needs a little-endian machine.
+inline u64 read_bits(const void* value, u32 size) noexcept {
+    if constexpr (little_endian) return load_unsigned(bytes_at(value), size);
+    u64 number = 0;
+    std::memcpy(low_bytes(number, size), value, size);
+    return number;
+}
+
+inline u64 read_integer(const shape& form, const void* value) noexcept {
+    return widened(form, read_bits(value, form.size));
+}
+
 inline void write_integer(const shape& form, void* value, u64 number) noexcept {
-    std::memcpy(value, &number, form.size);
+    std::memcpy(value, low_bytes(number, form.size), form.size);
 }
 
 /// Whether a number, given as its sign and its two's complement, fits an integer type.

@@ -86,7 +86,7 @@ public:
             case code::enumeration: return member(type, read_integer(type, from), to);
             case code::structure: return fields(*type.structure, from, to, room);
             case code::subtype: {
-                const struct_info* named = &type.structure->_with_id(load<u16>(bytes_at(from)));
+                const struct_info* named = &type.structure->_with_id(static_cast<u16>(read_bits(from, 2)));
                 while (named->base && !audience_.has(named->groups)) named = named->base;
                 return to = document::of(form::symbol, named->name), true;
             }
@@ -175,7 +175,7 @@ private:
     static void components(const void* from, u32 count, bool are_integers, document& to) {
         to = {form::list};
         for (u32 i = 0; i < count; ++i) {
-            const u32 bits = load<u32>(bytes_at(from) + 4 * i);
+            const auto bits = static_cast<u32>(read_bits(bytes_at(from) + 4 * i, 4));
             const auto whole = static_cast<u64>(std::int64_t{static_cast<std::int32_t>(bits)});
             to.items.push_back(are_integers ? document::integer(whole, true)
                                             : document::of(std::bit_cast<float>(bits)));
