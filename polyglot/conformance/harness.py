@@ -16,7 +16,7 @@ from polyglot.conformance.readings import Readings, dataset_readings
 from polyglot.conformance.report import ConformReport, Outcome
 from polyglot.conformance.updates import examine_released, patch_round_trip
 from polyglot.conformance.witness import Load, Witness
-from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_players, compiled_witnesses
+from polyglot.conformance.witnesses import LANGUAGES, check_languages, compiled_pairs, compiled_witnesses
 from polyglot.diagnostics import Location, fail
 from polyglot.pipeline.building import build
 from polyglot.pipeline.generating import generate
@@ -72,8 +72,12 @@ def conform(
             generated = scratch
             generate(project, generated, languages=languages, groups=groups)
         job = Job(name=project.name, schema=built.schema)
-        witnesses = stack.enter_context(compiled_witnesses(job, Path(generated).absolute(), languages))
-        players = stack.enter_context(compiled_players(job, Path(generated).absolute(), languages)) if scripts else []
+        code = Path(generated).absolute()
+        if scripts:
+            pairs = stack.enter_context(compiled_pairs(job, code, languages))
+            witnesses, players = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        else:
+            witnesses, players = stack.enter_context(compiled_witnesses(job, code, languages)), []
         stack.enter_context(room_for_readings())
         export = None if vectors is None else Vectors(built.schema)
         whole, is_everything = load_schema(project), not (packages or project.packages)

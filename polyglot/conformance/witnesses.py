@@ -1,8 +1,9 @@
 """Compiles a reader for each language, side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -27,23 +28,32 @@ def check_languages(languages: Sequence[str]) -> None:
 @contextmanager
 def compiled_witnesses(job: Job, generated: Path, languages: Sequence[str] = LANGUAGES) -> Iterator[list[Witness]]:
     """`generated` holds a folder for each language. One `InputError` tells of every language that failed."""
-    with _compiled("witness", job, generated, languages) as witnesses:
+    with _compiled(partial(_create, "witness"), job, generated, languages) as witnesses:
         yield witnesses
 
 
 @contextmanager
 def compiled_players(job: Job, generated: Path, languages: Sequence[str] = LANGUAGES) -> Iterator[list[Player]]:
     """The same for the programs that play scripts."""
-    with _compiled("player", job, generated, languages) as players:
+    with _compiled(partial(_create, "player"), job, generated, languages) as players:
         yield players
 
 
 @contextmanager
-def _compiled(part: str, job: Job, generated: Path, languages: Sequence[str]) -> Iterator[list[Any]]:
+def compiled_pairs(job: Job, generated: Path, languages: Sequence[str]) -> Iterator[list[tuple[Witness, Player]]]:
+    """Both, from one compile for each language."""
+    with _compiled(_create_pair, job, generated, languages) as pairs:
+        yield pairs
+
+
+@contextmanager
+def _compiled[T](
+    create: Callable[[Job, Path, ExitStack], T], job: Job, generated: Path, languages: Sequence[str]
+) -> Iterator[list[T]]:
     check_languages(languages)
     with ExitStack() as stack:
         with ThreadPoolExecutor() as pool:
-            futures = [pool.submit(_create, part, job, generated / language, stack) for language in languages]
+            futures = [pool.submit(create, job, generated / language, stack) for language in languages]
         report = Report()
         for future in futures:
             if isinstance(error := future.exception(), InputError):
@@ -58,3 +68,10 @@ def _create(part: str, job: Job, folder: Path, stack: ExitStack) -> Any:
     program = import_module(f"polyglot.conformance.{folder.name}.{part}").create(job, folder)
     stack.callback(program.close)
     return program
+
+
+def _create_pair(job: Job, folder: Path, stack: ExitStack) -> tuple[Witness, Player]:
+    player = _create("player", job, folder, stack)
+    if hasattr(player, "witness"):
+        return stack.enter_context(closing(player.witness())), player
+    return _create("witness", job, folder, stack), player

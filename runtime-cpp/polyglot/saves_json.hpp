@@ -67,7 +67,7 @@ inline std::string json_number(const document& one) {
     double shortest = number;
     if (one.kind == document::form::f32) {
         // An f32 is read by way of an f64, and for a very few that rounds its shortest form to a neighbour.
-        const auto brief = nlohmann::json::parse(spelt(static_cast<float>(number))).get<double>();
+        const double brief = json_reader::read(spelt(static_cast<float>(number)))->number();
         if (static_cast<float>(brief) == static_cast<float>(number)) shortest = brief;
     }
     // The library's own digits read back right, but are not always the fewest.

@@ -2,24 +2,24 @@
 
 import subprocess
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from polyglot import ir
+from polyglot.conformance.cpp.driver import compile_driver
 from polyglot.conformance.cpp.toolchain import Toolchain, compile_program, find_toolchain
+from polyglot.conformance.cpp.witness import CppWitness
 from polyglot.conformance.provision import provision
 from polyglot.diagnostics import Diagnostic, InputError, fail
 from polyglot.runtime.saving import json_text
 from polyglot.runtime.saving.documents import pack, unpack
 from polyglot.runtime.saving.errors import ModelError
-from polyglot.targets.cpp.names import Names, header_name
-from polyglot.targets.cpp.nodes import build_nodes
-from polyglot.targets.rendering import Job, templates
+from polyglot.targets.rendering import Job
 
-_HEADERS = ("player_core.hpp", "player_stage.hpp")
-_SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+_SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize=null,alignment,vptr,pointer-overflow")
+"""The checks left out guard every access once more, which is slow to compile. CXXFLAGS can add them."""
 _LOG_LINES = 20
 _SAVES = {"from_save": (2,), "load": (2,), "reload": (2, 3)}
 """Where an operation has saves."""
@@ -33,27 +33,36 @@ def json_include() -> Path:
 
 def create(job: Job, generated: Path, toolchain: Toolchain | None = None, *, with_json: bool = True) -> CppPlayer:
     toolchain = toolchain or find_toolchain()
-    flags, notes = [*toolchain.flags, "-fexceptions"], []
-    if _runs(replace(toolchain, flags=(*flags, *_SANITIZERS)), "int main() {}"):
-        flags += _SANITIZERS
-    else:
+    has_model = any(struct.model for struct in job.schema.structs)
+    flags = [*toolchain.flags, "-fexceptions", f"-DPOLYGLOT_PLAYER_MODEL={has_model:d}"]
+    units, notes = ["player_core.cpp"], []
+    sanitized = [*_SANITIZERS, *flags, "-fno-sanitize-recover=all"]
+    if has_model and _runs(replace(toolchain, flags=sanitized), "int main() {}"):
+        flags = sanitized
+    elif has_model:
         notes.append("C++ ran without ASan and UBSan, which do not work with this compiler here")
     json_flags = _json_flags(toolchain) if with_json else None
     if json_flags is None:
         notes.append("JSON was not compared in C++, for want of nlohmann/json")
     else:
         flags += ("-DPOLYGLOT_PLAYER_JSON", *json_flags)
-    program = compile_program(_sources(job), generated, replace(toolchain, flags=flags))
-    return CppPlayer([*toolchain.runner, str(program)], "; ".join(notes), has_json=json_flags is not None)
+        units.append("player_json.cpp")
+    command = compile_driver(job, generated, replace(toolchain, flags=flags), units)
+    return CppPlayer(job.schema, command, "; ".join(notes), has_json=json_flags is not None)
 
 
 class CppPlayer:
     language = "cpp"
 
-    def __init__(self, command: Sequence[str], note: str, *, has_json: bool) -> None:
+    def __init__(self, schema: ir.Schema, command: Sequence[str], note: str, *, has_json: bool) -> None:
         self.note = note
+        self._schema = schema
         self._command = command
         self._has_json = has_json
+
+    def witness(self) -> CppWitness:
+        """The same program reads packages too."""
+        return CppWitness(self._schema, self._command)
 
     def play(self, script: bytes) -> bytes:
         if self._has_json:
@@ -68,7 +77,7 @@ class CppPlayer:
 
     def _run(self, script: bytes) -> bytes:
         try:
-            done = subprocess.run(self._command, input=script, capture_output=True)
+            done = subprocess.run([*self._command, "play"], input=script, capture_output=True)
         except OSError as error:
             fail(f"cannot run {self._command[0]}: {error.strerror}")
         if done.returncode:
@@ -78,16 +87,6 @@ class CppPlayer:
                 [Diagnostic("error", f"the C++ player stopped with status {done.returncode}", notes=notes)]
             )
         return done.stdout
-
-
-def _sources(job: Job) -> dict[str, str]:
-    names = Names(job.name, job.schema)
-    nodes = reversed(build_nodes(names, job.schema).items())
-    links = [(names.owned(struct), link) for struct, node in nodes for link in node.links]
-    template = templates("cpp").get_template("player.cpp.j2")
-    main = template.render(header=header_name(job.name), namespace=names.namespace, links=links)
-    headers = {f"conform-driver/{name}": (files(__package__) / name).read_text("utf-8") for name in _HEADERS}
-    return {"main.cpp": main} | headers
 
 
 def _runs(toolchain: Toolchain, source: str) -> bool:

@@ -1,11 +1,8 @@
-// The operations of a script that go through generated types, and the program's input and output.
+// The operations of a script that go through generated types.
 #ifndef POLYGLOT_PLAYER_STAGE_HPP
 #define POLYGLOT_PLAYER_STAGE_HPP
 
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#endif
+#include <deque>
 
 #include "player_core.hpp"
 
@@ -25,8 +22,7 @@ void edit_member(model::property& untyped, std::string_view verb, arguments give
     if (verb == "set") return void(member = value_of<typename Member::_held>(type, given[0]));
     if constexpr (requires { typename Member::mapped_type; }) {
         if (verb == "clear") return member.clear();
-        const detail::held_value stored =
-            detail::stored_key(*type.key, detail::parse_key(*type.key, given[0].text).value());
+        const detail::held_value stored = read_key(*type.key, given[0]);
         const auto& key = detail::as<typename Member::key_type>(stored.get());
         if (verb == "put") return void(member[key] = value_of<typename Member::mapped_type>(*type.item, given[1]));
         member.contains(key) ? member.erase(key) : throw absent();
@@ -58,9 +54,9 @@ public:
     document shown(T* target) {
         if (!target) return {};
         if constexpr (detail::node_type<T>) {
-            return number(target);
+            return player_->number(target);
         } else if constexpr (detail::object_type<T>) {
-            return *must(detail::encoder().save(detail::subject_of(target))).find("data");
+            return data_of(detail::subject_of(target));
         } else {
             // The link leads into the package that was attached, which need not be the latest.
             std::string path;
@@ -78,7 +74,8 @@ private:
 
     template <class View>
     static void* convert(const Package& package, std::string_view path, converter<Schema>& through) {
-        return through(package.template find<View>(path));
+        const View* const view = package.template find<View>(path);
+        return view ? through(*view) : nullptr;
     }
 
     template <class View>
@@ -147,11 +144,16 @@ private:
                                        .convert(opened(), given[verb == "export"].text, through);
                 if (!made) continue;
                 const struct_info& type = type_at(id)._actual(made);
-                return verb == "export" ? saved({&type, made}, given[2]) : number(&detail::node_of(type, made));
+                return verb == "export" ? player_->saved({&type, made}, given[2])
+                                        : player_->number(&detail::node_of(type, made));
             }
             throw absent();
         }
-        model::node& at = node_at(given[0]);
+        if constexpr (plays_model) return on_node(player_->node_at(given[0]), verb, given);
+        throw absent();
+    }
+
+    document on_node(model::node& at, std::string_view verb, arguments given) {
         if (verb == "link") return follow_(*this, at, given[1].text);
         verb == "attach" ? at.attach_package(opened())
                          : edit_values(at, *at.describe().field(given[1].text), verb, given.subspan(2));
@@ -162,24 +164,6 @@ private:
     document (*follow_)(typed_stage&, model::node&, std::string_view);
     std::deque<Package> packages_;
 };
-
-/// Plays the script that is its standard input, and writes the trace to its standard output.
-template <class Start>
-int serve(Start start) {
-#ifdef _WIN32
-    _setmode(_fileno(stdin), _O_BINARY), _setmode(_fileno(stdout), _O_BINARY);
-#endif
-    std::vector<std::uint8_t> bytes;
-    for (std::uint8_t piece[1 << 16]; const std::size_t size = std::fread(piece, 1, sizeof piece, stdin);) {
-        bytes.insert(bytes.end(), piece, piece + size);
-    }
-    const document script = *detail::unpack(bytes);
-    document trace{form::list};
-    auto playing = start();
-    for (const document& operation : script.items) trace.items.push_back(playing.perform(operation));
-    bytes = *detail::pack(std::move(trace));
-    return std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size();
-}
 
 }  // namespace polyglot::conformance
 

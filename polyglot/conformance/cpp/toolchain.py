@@ -4,20 +4,23 @@ import os
 import shlex
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 import xxhash
 from msgspec import Struct
 
+from polyglot.conformance.caching import cached, write_sources
 from polyglot.diagnostics import Diagnostic, InputError, fail
 from polyglot.files import user_cache
 
 _USUAL_COMPILERS = ("c++", "g++", "clang++")
 _ERRORS_SHOWN = 20
 _PROGRAM = "program.exe" if os.name == "nt" else "program"
+_QUICK_GCC = ("--param=ggc-min-heapsize=524288", "--param=asan-instrumentation-with-call-threshold=0")
+"""The compiler collects its garbage only past 512 MB, and calls ASan's checks in place of inlining them."""
 
 
 class Toolchain(Struct, frozen=True):
@@ -41,35 +44,60 @@ def find_toolchain() -> Toolchain:
     return Toolchain((found,), flags)
 
 
-def compile_program(sources: Mapping[str, str], headers: Path | None, toolchain: Toolchain) -> Path:
+def compile_program(
+    sources: Mapping[str, str], headers: Path | None, toolchain: Toolchain, common: Mapping[str, str] | None = None
+) -> Path:
     """Compiles the `.cpp` files among the sources, given by name, against the headers in a folder.
 
-    The program is cached by the content of all these, the compiler and the flags.
+    The program is cached by the content of all these, the compiler and the flags. `common` are more sources, which
+    need only the runtime. Their objects are cached apart, and serve every schema that has the same runtime.
     """
     found = sorted(headers.rglob("*.hpp")) if headers else []
     files = {path.relative_to(headers or "").as_posix(): path.read_bytes() for path in found}
-    files |= {name: text.encode() for name, text in sources.items()}
-    command = [*toolchain.compiler, "-std=c++20", *toolchain.flags]
-    command += [*(name for name in sources if name.endswith(".cpp")), "-o", _PROGRAM]
-    key = xxhash.xxh3_128(repr((_identity(tuple(toolchain.compiler)), command, files)).encode()).hexdigest()
-    program = user_cache("cpp") / f"{key}-{_PROGRAM}"
-    if program.exists():
-        return program
-    try:
-        program.parent.mkdir(parents=True, exist_ok=True)
-        # Compiling a copy makes the program fit its key, even if the headers change meanwhile.
-        with tempfile.TemporaryDirectory(dir=program.parent) as scratch:
-            for name, content in files.items():
-                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, name).write_bytes(content)
-            done = _run(command, scratch)
-            if done.returncode:
-                raise _failure(f"the C++ code does not compile with {shlex.join(toolchain.compiler)}", done)
-            # A cross compiler for Windows adds its own extension.
-            next(Path(scratch).glob(f"{_PROGRAM}*")).replace(program)
-    except OSError as error:
-        fail(f"cannot write to the cache in {program.parent}: {error.strerror}; set POLYGLOT_CACHE to another folder")
-    return program
+    shared = {name: content for name, content in files.items() if name.startswith("polyglot/")} | _encoded(common or {})
+    files |= shared | _encoded(sources)
+    units = [name for name in sources if name.endswith(".cpp")]
+    if not common:
+        return _Step(toolchain, files, units, _PROGRAM).made()
+    steps = [
+        _Step(toolchain, seen, ["-c", name], "unit.o")
+        for seen, names in ((files, units), (shared, common))
+        for name in names
+        if name.endswith(".cpp")
+    ]
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        objects = list(pool.map(_Step.made, steps))
+    return _Step(toolchain, {}, list(map(str, objects)), _PROGRAM).made()
+
+
+class _Step(Struct, frozen=True):
+    """One run of the compiler, in a folder that holds these files."""
+
+    toolchain: Toolchain
+    files: Mapping[str, bytes]
+    arguments: Sequence[str]
+    output: str
+
+    def made(self) -> Path:
+        compiler = self.toolchain.compiler
+        identity = _identity(tuple(compiler))
+        quick = _QUICK_GCC if "Free Software Foundation" in identity else ()
+        command = [*compiler, "-std=c++20", *quick, *self.toolchain.flags, *self.arguments, "-o", self.output]
+        key = xxhash.xxh3_128(repr((identity, command, self.files)).encode()).hexdigest()
+        return cached(user_cache("cpp") / f"{key}-{self.output}", partial(self._make, command))
+
+    def _make(self, command: Sequence[str], scratch: Path) -> Path:
+        # Compiling a copy makes the output fit its key, even if the headers change meanwhile.
+        write_sources(self.files, scratch)
+        done = _run(command, scratch)
+        if done.returncode:
+            raise _failure(f"the C++ code does not compile with {shlex.join(self.toolchain.compiler)}", done)
+        # A cross compiler for Windows adds its own extension.
+        return next(scratch.glob(f"{self.output}*"))
+
+
+def _encoded(sources: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in sources.items()}
 
 
 def _words_of(variable: str) -> tuple[str, ...]:
@@ -90,7 +118,7 @@ def _identity(compiler: tuple[str, ...]) -> str:
     return done.stdout
 
 
-def _run(command: Sequence[str], folder: str | None = None) -> subprocess.CompletedProcess[str]:
+def _run(command: Sequence[str], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
     # A relative path would mean something else in another folder.
     program = Path(found).absolute() if (found := shutil.which(command[0])) else command[0]
     try:

@@ -9,9 +9,9 @@ from typing import Any, NoReturn, assert_never
 import msgspec
 
 from polyglot import ir
-from polyglot.conformance.cpp.driver import driver_sources, probed_fields
+from polyglot.conformance.cpp.driver import compile_driver, probed_fields
 from polyglot.conformance.cpp.process import Driver, DriverStoppedError
-from polyglot.conformance.cpp.toolchain import Toolchain, compile_program, find_toolchain
+from polyglot.conformance.cpp.toolchain import Toolchain, find_toolchain
 from polyglot.conformance.witness import Arithmetic, Evaluate, Find, Form, Load, Lookup, MapGet, Question, Reading
 from polyglot.diagnostics import Diagnostic, InputError, Location, fail
 from polyglot.targets.rendering import Job
@@ -35,8 +35,7 @@ class Request(IntEnum):
 
 def create(job: Job, generated: Path, toolchain: Toolchain | None = None) -> CppWitness:
     """A toolchain of the caller's can add sanitizers, or cross-compile and run an emulator."""
-    toolchain = toolchain or find_toolchain()
-    return CppWitness(job.schema, [*toolchain.runner, str(compile_program(driver_sources(job), generated, toolchain))])
+    return CppWitness(job.schema, compile_driver(job, generated, toolchain or find_toolchain()))
 
 
 class CppWitness:

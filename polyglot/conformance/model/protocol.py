@@ -90,7 +90,9 @@ SCRIPTS = 12
 
 
 class Player(Protocol):
-    """It may also have a `note` for the report, such as that it runs without a sanitizer."""
+    """It may also have a `note` for the report, such as that it runs without a sanitizer, and a method `witness` that
+    gives one from the same compiled program.
+    """
 
     language: str
 

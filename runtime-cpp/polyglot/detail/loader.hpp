@@ -85,15 +85,18 @@ inline failure read_image(const u8* data, std::size_t size, const schema_tables&
     return failed;
 }
 
+/// Never destroyed, since a package in a static variable may outlive any other. A template, as `load_image` is.
+template <class = void>
+const schema_tables* lasting_tables(std::string_view encoded) {
+    schema_tables* parsed = new schema_tables;
+    if (schema_parser::parse(encoded, *parsed)) std::abort();
+    return parsed;
+}
+
 /// The tables of the schema that generated code carries, parsed on first use.
 template <class Schema>
 const schema_tables& tables_of() {
-    // Never destroyed, since a package in a static variable may outlive any other.
-    static const schema_tables* const tables = [] {
-        schema_tables* parsed = new schema_tables;
-        if (schema_parser::parse({object_at<char>(Schema::encoded), sizeof Schema::encoded}, *parsed)) std::abort();
-        return parsed;
-    }();
+    static const auto* const tables = lasting_tables({object_at<char>(Schema::encoded), sizeof Schema::encoded});
     return *tables;
 }
 

@@ -43,8 +43,10 @@ inline failure link_and_convert(input& main, source_list& dependencies, const sc
 }
 
 /// `bytes` gets what `package` lies in, and `checksum` that of the package as stored, patches applied.
-inline failure load_image(source&& from, open_options& options, const schema_tables& known, bool trusted,
-                          storage& bytes, image& package, u64& checksum) {
+/// It is a template so that a program can compile it, and all that it calls, once: see `extern template`.
+template <class = void>
+failure load_image(source&& from, open_options& options, const schema_tables& known, bool trusted, storage& bytes,
+                   image& package, u64& checksum) {
     input main;
     failure failed = open_input(std::move(from), known, trusted, main);
     for (u32 i = 0; !failed && i < options.patches.size(); ++i) {

@@ -1,0 +1,2 @@
+#define POLYGLOT_CONFORM_EXTERN
+#include "opening.hpp"
