@@ -161,8 +161,7 @@ def is_plain_key(type_: ir.Type) -> bool:
 def _number(scalar: ir.Scalar, text: str) -> int:
     if scalar is ir.Scalar.BOOL and text in _BOOLS:
         return _BOOLS[text]
-    # Parsers disagree on whether -0, spelt as an integer, has a sign.
-    if not _NUMBER.fullmatch(text) or text == "-0":
+    if not _NUMBER.fullmatch(text):
         raise NotPlainError
     if not scalar.is_float:
         return int(Fraction(text) * (ir.FIXED_SCALE if scalar is ir.Scalar.FIXED else 1))

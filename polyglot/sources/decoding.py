@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Buffer, Callable, Sequence
+from collections.abc import Buffer, Callable, Mapping, Sequence
 from functools import reduce
 from itertools import compress, repeat
 from operator import iconcat, is_not
@@ -19,7 +19,7 @@ from polyglot.runtime.columns import Column, Integers, Items, Lists, Numbers, Re
 from polyglot.runtime.texts import Texts
 from polyglot.sources import lenient
 from polyglot.sources.batches import Fault
-from polyglot.sources.counting import count_keys, has_keys
+from polyglot.sources.counting import count_keys, has_keys, may_have_minus_zero
 from polyglot.sources.gathering import column_of, lengths
 from polyglot.sources.scalars import BadValueError
 from polyglot.sources.shapes import Shape, Shapes
@@ -41,12 +41,18 @@ _DOUBTS = (_DoubtError, BadValueError, lenient.JsonError, struct.error, *NOT_STA
 
 
 class RowDecoder:
-    """Decodes objects of one struct. `is_extra` tells which of their keys are passed over."""
+    """Decodes objects of one struct. `is_extra` and `renames` are those of `Shapes`."""
 
-    def __init__(self, converter: Converter, struct: str, is_extra: Callable[[str], bool] = lambda _: False) -> None:
+    def __init__(
+        self,
+        converter: Converter,
+        struct: str,
+        is_extra: Callable[[str], bool] = lambda _: False,
+        renames: Mapping[str, str] = frozendict(),
+    ) -> None:
         self._converter = converter
         self._struct = struct
-        self._shapes = Shapes(converter, struct, is_extra)
+        self._shapes = Shapes(converter, struct, is_extra, renames)
 
     def decode_array(self, text: bytes) -> Records | None:
         """All rows of a JSON array, if every one is surely right."""
@@ -105,7 +111,8 @@ class RowDecoder:
     def _records(self, rows: list[Any], texts: Sequence[Buffer]) -> Records:
         columns = _Columns(self._converter, self._shapes)
         records = columns.records(self._struct, self._shapes.row(), rows)
-        if not has_keys(b"".join(texts), columns.keys):
+        text = b"".join(texts)
+        if not has_keys(text, columns.keys) or (columns.has_reals and may_have_minus_zero(text)):
             raise _DoubtError
         return records
 
@@ -119,6 +126,7 @@ class _Columns:
         self._shapes = shapes
         self._depth = 0
         self.keys = 0
+        self.has_reals = False
 
     def records(self, name: str, shape: Shape, rows: Sequence[Any]) -> Records:
         self._depth += 1
@@ -164,8 +172,10 @@ class _Columns:
             return self._from_text(type_, values)
         match type_:
             case ir.ScalarType(scalar):
+                self.has_reals |= scalar.is_float
                 return Numbers(_numbers(scalar, values))
             case ir.VectorType(vector):
+                self.has_reals |= vector.scalar.is_float
                 if type_ in self._shapes.named_parts:
                     self.keys += len(values) * len(vector.components)
                     values = list(map(astuple, values))

@@ -15,7 +15,7 @@ from polyglot.diagnostics import Diagnostic, InputError, Location, Report, fail
 from polyglot.project.settings import Table
 from polyglot.runtime.columns import Integers
 from polyglot.sources import lenient, locating, splitting
-from polyglot.sources.batches import Batch, FieldPath, Place
+from polyglot.sources.batches import Batch, Fault, FieldPath, Place, Written
 from polyglot.sources.decoding import NOT_STANDARD, RowDecoder
 from polyglot.sources.listing import open_large
 from polyglot.sources.locating import Aliases, Document
@@ -50,6 +50,8 @@ def read_json_table(converter: Converter, table: Table, report: Report, progress
 
 
 def _read_table(converter: Converter, table: Table, report: Report, progress: Progress) -> list[Batch]:
+    if table.sheet is not None:
+        fail(f"{table.file.name} is no workbook, so it has no sheet '{table.sheet}'", table.location)
     rules = TableRules(converter, table, table.file.stem)
     file, data = str(table.file), open_large(table.file, MAX_TABLE_SIZE)
     reader = _Reader(converter, table, rules)
@@ -66,7 +68,8 @@ def _read_table(converter: Converter, table: Table, report: Report, progress: Pr
     for share in filter(None, results):
         whole.extend(share)
     del results
-    origin = _TableOrigin(file, data, kind, spans, np.cumsum([0, *whole.counts]), locating.aliases_of(converter.schema))
+    aliases = locating.aliases_of(converter.schema, table.columns)
+    origin = _TableOrigin(file, data, kind, spans, np.cumsum([0, *whole.counts]), aliases)
     report.diagnostics += [origin.refusal(row, refusal) for row, refusal in whole.refused.items()]
     batches = []
     for rows in whole.structs.values():
@@ -124,7 +127,8 @@ class _Reader:
         self._converter = converter
         self._rules = rules
         self._type_column = table.type_column
-        self._decoders = cache(lambda struct: RowDecoder(converter, struct, self._is_extra))
+        self._renames = table.columns
+        self._decoders = cache(lambda struct: RowDecoder(converter, struct, self._is_extra, table.columns))
         self._subtype = cache(rules.subtype)
         self._head_decoder = cache(_head_decoder)
 
@@ -174,6 +178,9 @@ class _Reader:
         is_field = self._converter.fields(self._rules.struct).find(key) is not None
         return self._rules.ignores(key) or (self._rules.is_type_column(key) and not is_field)
 
+    def _names_type(self, key: str) -> bool:
+        return self._rules.is_type_column(self._renames.get(key, key))
+
     def _by_struct(self, texts: Sequence[Buffer]) -> tuple[dict[str, Integers], list[int]]:
         """The rows of each struct, and those whose struct is in doubt."""
         if not self._type_column:
@@ -191,7 +198,7 @@ class _Reader:
     def _spelling(self, texts: Sequence[Buffer]) -> str | None:
         """How the first of these rows writes the type column."""
         with suppress(IndexError, *NOT_STANDARD):
-            return next(filter(self._rules.is_type_column, msgspec.json.decode(texts[0], type=dict[str, Raw])), None)
+            return next(filter(self._names_type, msgspec.json.decode(texts[0], type=dict[str, Raw])), None)
         return None
 
     def _read_carefully(self, text: Buffer, number: int, piece: _Share) -> _Refusal | None:
@@ -204,7 +211,7 @@ class _Reader:
         if not isinstance(value, dict):
             return _Refusal(str(mismatch("a row: an object of fields", value)), ())
         struct = self._rules.struct
-        if columns := [key for key in value if self._rules.is_type_column(key)]:
+        if columns := [key for key in value if self._names_type(key)]:
             name = value[columns[0]]
             try:
                 if len(columns) > 1:
@@ -214,8 +221,14 @@ class _Reader:
                 struct = self._rules.subtype(name or "")
             except BadValueError as error:
                 return _Refusal(str(error), (columns[-1],))
-        fields = {key: item for key, item in value.items() if not self._is_extra(key)}
-        piece.rows_of(struct).convert(self._converter, fields, number, repeats(value, ()))
+        fields: dict[str, lenient.Loose] = {}
+        faults = list(repeats(value, ()))
+        for key, item in value.items():
+            if (field := self._renames.get(key, key)) in fields:
+                faults.append(Fault((Written(key),), f"the field '{field}' is given twice"))
+            elif not self._is_extra(field):
+                fields[field] = item
+        piece.rows_of(struct).convert(self._converter, fields, number, faults)
         return None
 
 

@@ -12,6 +12,7 @@ from polyglot.unsaved import unsaved_content, unsaved_within
 SUFFIX = ".json"
 
 _PASSED_OVER = (".", "~$")
+_NEAR_MISSES = (".jsonc", ".json5", ".json.txt")
 _FIRST_READ = 1 << 15
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
@@ -39,6 +40,8 @@ def list_object_files(folder: Path, tables: Collection[Path], report: Report) ->
                         pending.append((f"{prefix}{name}/", (*above, real)))
                     elif name[-5:].lower() == SUFFIX and (entry.is_file() or not Path(entry).exists()):
                         names.append(prefix + name)
+                    elif name.lower().endswith(_NEAR_MISSES):
+                        report.warning("this file is not read; an object file ends in .json", Location(entry.path))
         except OSError as error:
             report.error(f"cannot read this folder: {error.strerror}", Location(str(folder / prefix)))
     if unsaved := unsaved_within(folder):

@@ -19,12 +19,13 @@ NOT_UTF8 = "this file is not UTF-8 text; save it as UTF-8"
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def aliases_of(schema: ir.Schema) -> Aliases:
+def aliases_of(schema: ir.Schema, renames: Mapping[str, str] = frozendict()) -> Aliases:
+    """`renames` is a table's `columns`."""
     aliases: dict[str, frozenset[str]] = {}
     for struct in schema.structs:
         for field in struct.fields:
-            if field.aliases:
-                aliases[field.name] = aliases.get(field.name, frozenset()) | set(map(fold, field.aliases))
+            if others := [*field.aliases, *(key for key, name in renames.items() if fold(name) == fold(field.name))]:
+                aliases[field.name] = aliases.get(field.name, frozenset()) | set(map(fold, others))
     return aliases
 
 

@@ -101,8 +101,7 @@ def _real(scalar: Scalar, value: Loose) -> float:
     if isinstance(value, str) and _NOT_FINITE.fullmatch(value):
         return float(value)
     if isinstance(value, Number):
-        # As in Python's JSON readers, an integer has no negative zero.
-        written = "0" if value.text == "-0" else value.text
+        written = value.text
     elif type(value) is int:
         written = str(value)
     else:

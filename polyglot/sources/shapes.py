@@ -5,7 +5,7 @@ to `learn`, which widens them to the habits of the data at hand.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, assert_never
 
 from msgspec import UNSET, Meta, Raw, Struct, defstruct
@@ -49,11 +49,14 @@ class Shape(Struct, frozen=True):
 class Shapes:
     """`Raw` as an annotation means that the value is left as text: for `Converter`, or if its struct holds itself."""
 
-    def __init__(self, converter: Converter, root: str, is_extra: Callable[[str], bool]) -> None:
-        """`is_extra` tells which keys of a row itself are passed over."""
+    def __init__(
+        self, converter: Converter, root: str, is_extra: Callable[[str], bool], renames: Mapping[str, str]
+    ) -> None:
+        """Of the keys of a row itself, `renames` gives some another name, and `is_extra` tells which to pass over."""
         self._converter = converter
         self._root = root
         self._is_extra = is_extra
+        self._renames = renames
         self._habits: defaultdict[str, Habits] = defaultdict(Habits)
         self._unusual: set[ir.Type] = set()
         self.named_parts: set[ir.Type] = set()
@@ -88,7 +91,7 @@ class Shapes:
                     field, self._annotation(field.type), field.name in habits.omitted
                 )
                 for field in self._converter.schema.fields[struct]
-                if not field.no_in and (role or not self._is_extra(field.name))
+                if not field.no_in and (role or self._has_key(field))
             }
             self._unfinished.remove(role)
             slots |= dict.fromkeys(habits.extras, Slot(None, Raw, omissible=True))
@@ -107,6 +110,11 @@ class Shapes:
                 class_, tuple(slots.values()), Decoder(class_).decode, Decoder(_generic(list, class_)).decode
             )
         return self._shapes[role]
+
+    def _has_key(self, field: ir.Field) -> bool:
+        """Whether a key of a row is known to give this field. Its own name may stand for another."""
+        is_spelt = field.name in self._habits[""].spellings
+        return not self._is_extra(field.name) and (is_spelt or self._renames.get(field.name, field.name) == field.name)
 
     def _annotation(self, type_: ir.Type) -> Any:
         if type_ in self._unusual:
@@ -149,7 +157,9 @@ class Shapes:
         habits, names = self._habits[role], self._converter.fields(struct)
         given = set()
         for key, value in members.items():
-            field = None if not role and self._is_extra(key) else names.find(key)
+            name = key if role else self._renames.get(key, key)
+            is_extra = not role and self._is_extra(name)
+            field = None if is_extra else names.find(name)
             if not key.isprintable() or '"' in key or "\\" in key or key == "parent":
                 continue
             if field is not None:
@@ -157,7 +167,7 @@ class Shapes:
                 self._changed |= field.name not in habits.spellings and key != field.name
                 habits.spellings.setdefault(field.name, key)
                 self._learn_value(field.type, value)
-            elif (is_passed_over(key) or (not role and self._is_extra(key))) and len(habits.extras) < 32:
+            elif (is_extra or is_passed_over(name)) and len(habits.extras) < 32:
                 self._changed |= key not in habits.extras
                 habits.extras[key] = None
         absent = [field for field in names.all if field.name not in given and field.name not in habits.omitted]

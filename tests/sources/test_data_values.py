@@ -73,9 +73,10 @@ def test_accepted(tmp_path, field, value, expected):
     assert objects == {path: {"V": expected} for path in ("a", "b/1", "c/1", "d/1")}
 
 
-def test_minus_zero_has_one_meaning(tmp_path):
-    objects = built(project(tmp_path, "f64[]", "[-0, -0.0]"))
-    assert {str(one["V"]) for one in objects.values()} == {"[0.0, -0.0]"}
+@pytest.mark.parametrize(("field", "value"), [("f64[]", "[-0.0, -0]"), ("vec2", "[-0 , -0e0]")])
+def test_minus_zero_keeps_its_sign(tmp_path, field, value):
+    objects = built(project(tmp_path, field, value))
+    assert {str(one["V"]) for one in objects.values()} == {"[-0.0, -0.0]"}
 
 
 def test_a_curve_gets_straight_tangents(tmp_path):

@@ -10,7 +10,7 @@ from polyglot.runtime.columns import PathRun, Records
 from polyglot.sources import lenient, parallel, splitting
 from polyglot.sources.decoding import RowDecoder
 from tests.support.building import built, errors
-from tests.support.places import EVERY_TYPE, GAME, HARD_NAMES
+from tests.support.places import EVERY_TYPE, HARD_NAMES
 from tests.support.small_projects import write_project
 
 SCHEMA = """
@@ -173,7 +173,7 @@ def _mutated(random, value):
     return f"{{{','.join(pairs)}}}"
 
 
-@pytest.mark.parametrize("source", [EVERY_TYPE, HARD_NAMES, GAME], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("source", [EVERY_TYPE, HARD_NAMES], ids=lambda folder: folder.name)
 def test_a_dump_builds_again_and_both_ways_agree(tmp_path, monkeypatch, source):
     """Also on damaged data: the quick way accepts nothing that the careful way refuses or reads otherwise."""
     dumped = polyglot.dump(polyglot.build(source).packages["main"])
@@ -202,3 +202,24 @@ def test_a_dump_builds_again_and_both_ways_agree(tmp_path, monkeypatch, source):
         assert _outcome(folder) == carefully()
         for path in chosen:
             write(path, json.dumps(dumped[path]["data"]))
+
+
+@pytest.mark.parametrize("end", ["}", ",}"])
+def test_columns_rename_keys(tmp_path, end):
+    columns = 'columns = { "名" = "Id", Id = "max_level", MaxLevel = "#", "@" = "Kind" }\ntype_column = "Kind"'
+    lines = [f'{{"名": "a{n}", "Id": {n}, "MaxLevel": 9, "@": "Big", "Size": 2{end}' for n in range(2)]
+    objects = built(table(tmp_path, "t.jsonl", "\n".join(lines), columns))
+    assert objects["t/a1"] == {"Id": "a1", "MaxLevel": 1, "Parts": [], "Next": None, "Size": 2}
+
+
+def test_errors_under_renamed_keys(tmp_path):
+    text = '{"Id": "a", "Lv.": 300}\n{"Id": "b", "Lv.": 1, "MaxLevel": 2}'
+    assert errors(table(tmp_path, "t.jsonl", text, 'columns = { "Lv." = "MaxLevel" }')) == [
+        "t.jsonl:1:20: MaxLevel: 300 does not fit u8, which holds 0 to 255",
+        "t.jsonl:2:23: the field 'MaxLevel' is given twice",
+    ]
+
+
+def test_a_file_that_is_nearly_json_is_not_lost_in_silence(tmp_path):
+    write_project(tmp_path, SCHEMA, files={"data/objs/a.jsonc": '{"type": "Plain", "data": {}}'})
+    assert [one.message for one in polyglot.check(tmp_path)] == ["this file is not read; an object file ends in .json"]

@@ -27,7 +27,7 @@ def read_json_sheet(file: Path, data: bytes) -> Sheet:
         field = fields.claim(identifier(key, "Field"))
         needs_alias = fold(key) != fold(field)
         if needs_alias and not (key.isascii() and key.isprintable() and any(map(str.isalnum, key))):
-            fail(f"no field can have the name '{key}'; rename that key with ASCII letters", Location(str(file)))
+            sheet.renames[key], needs_alias = field, False
         values = [row.get(key) for row in rows]
         type_ = _type_of(values)
         codes: dict[str, int] = {}
