@@ -23,7 +23,7 @@ from polyglot.sources.resources import check_resources
 lazy from polyglot.pipeline.plugins import Registration, load_plugins
 lazy from polyglot.pipeline.rules import run_rules
 lazy from polyglot.pipeline.steps.stepping import Stepping
-lazy from polyglot.sources.translations.applying import translate
+lazy from polyglot.sources.translations.applying import check_translations, translate
 lazy from polyglot.sources.translations.catalog import catalog_path
 
 
@@ -62,6 +62,8 @@ class Assembly:
             project, graph, audience.schema, judged, self.reliance.files
         )
         self._judge(graph, judged, findings)
+        if options.locale and (catalog := catalog_path(project, options.locale)).is_file():
+            check_translations(graph, audience.schema, judged, catalog, report)
         self._finish()
 
         datasets, built = {}, {}
@@ -99,6 +101,8 @@ class Assembly:
                 audience = Audience(graph, groups)
                 findings += audience.check(self._select(audience).everything)
             self._judge(graph, everything, findings)
+            for catalog in sorted(project.locales.glob("[!.]*.po")):
+                check_translations(graph, graph.schema, everything, catalog, self._report)
         return self._finish()
 
     def _registered(self, kind: str) -> list[Registration]:

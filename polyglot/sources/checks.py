@@ -25,7 +25,7 @@ _MODEL_KEY = re.compile(r"[A-Za-z0-9_-]+")
 def check_values(graph: Graph) -> list[Finding]:
     findings = []
     for store, site in graph.sites(graph.schema):
-        for failed, message in _failures(site):
+        for failed, message in failures_at(site):
             findings += graph.finding(store, site, failed, message)
     return findings + check_map_keys(graph)
 
@@ -40,7 +40,7 @@ def check_map_keys(graph: Graph) -> list[Finding]:
     return findings
 
 
-def _failures(site: Site) -> _Failures:
+def failures_at(site: Site) -> _Failures:
     assert site.field is not None and site.parent is not None
     checks = site.field.checks
     # For `length` and `required`, an optional's item is the field's value as well.

@@ -5,9 +5,10 @@ import pytest
 from polyglot.cli.main import main
 from polyglot.diagnostics import InputError
 from polyglot.packing.dumping import dump
-from polyglot.pipeline.building import build
+from polyglot.pipeline.building import build, check
 from polyglot.pipeline.translating import export_texts, import_texts
 from polyglot.sources.translations.exchange import read_exchange
+from tests.support.building import built, errors
 from tests.support.tables import table_project
 
 SCHEMA = "T { loctext Title; loctext[] Hints; map<string, loctext> By; [group(server)] loctext Secret }"
@@ -130,3 +131,18 @@ def test_a_bad_file(project, tmp_path, name, content, locale, cause):
 def test_a_locale_with_no_translations(project):
     with pytest.raises(InputError, match="no translations for 'sv'"):
         swedish(project)
+
+
+def test_translations_are_held_to_the_checks(tmp_path):
+    schema = 'T { [length(1, 5)] loctext Title; [pattern("[^!]*"), length(0, 1)] loctext[] Hints }'
+    project = table_project(tmp_path / "game", schema, "Title,Hints\nSword,sharp\nAxe,blunt\n")
+    export_texts(project, file := tmp_path / "sv.po", locale="sv")
+    for source, target in ("Sword", "Långsvärd"), ("sharp", "vass!"), ("Axe", "Yxa"), ("blunt", "mycket slö"):
+        fill(file, source, target)
+    import_texts(project, file)
+    expected = [
+        "sv.po: the translation of t/1:Title: its length is 9, outside the allowed 1 to 5 characters",
+        'sv.po: the translation of t/1:Hints[0]: "vass!" does not match the pattern [^!]*',
+    ]
+    assert errors(project, locale="sv") == errors(project, check) == expected
+    assert list(built(project, locale="sv", packages={"main": ["t/2"]})) == ["t/2"]
