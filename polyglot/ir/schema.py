@@ -77,6 +77,11 @@ class Schema(Struct, frozen=True, kw_only=True, dict=True):
     def is_a(self, name: str, base: str) -> bool:
         return self.struct[base].id <= self.struct[name].id <= self.struct[base].last_id
 
+    def keys_within(self, name: str) -> list[Index]:
+        """The keys that a pointer to a struct may give: its own, or else those of its subtypes."""
+        keys = [key] if (key := self.key_of(name)) else [self.key_of(one.name) for one in self.family(name)]
+        return list(dict.fromkeys(filter(None, keys)))
+
     def key_of(self, name: str) -> Index | None:
         """The key that a struct declares or inherits."""
         keys = (index for struct in self.lineage(name) for index in struct.indexes if index.kind is IndexKind.KEY)

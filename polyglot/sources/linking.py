@@ -73,10 +73,11 @@ class LinkedGraph(Graph):
             texts = Texts.of([one if isinstance(one, str) else "" for one in references])
             is_null = np.array([one is None or one == "" for one in references])[codes]
         by_path = self._by_path(store, site, texts, codes)
-        key = self.schema.key_of(type_.target)
-        by_key = self._key_table(key).find(references)[codes] if key else by_path
-        targets = np.where(by_path == NULL, by_key, by_path)
+        keys = self.schema.keys_within(type_.target)
+        candidates = [by_path, *(self._key_table(key).find(references)[codes] for key in keys)]
+        targets, rivals = self._choose(type_.target, candidates)
         targets[is_null] = NULL
+        dangling = np.flatnonzero((targets == NULL) & ~is_null)
 
         def refuse(index: int, message: str, *, stale: bool = False) -> None:
             for finding in self.finding(store, site, index, message, stale=stale):
@@ -84,13 +85,14 @@ class LinkedGraph(Graph):
                 self.note_stand_in(finding.number, finding.fault.path)
             targets[index] = NULL
 
-        for index in np.flatnonzero((by_key != targets) & (by_key != NULL) & ~is_null).tolist():
-            other = self.path_of(int(by_key[index]))
-            refuse(index, f"'{references[codes[index]]}' is both the path of one object and the key of '{other}'")
+        for index in np.flatnonzero((rivals != NULL) & ~is_null).tolist():
+            target, other = int(targets[index]), self.path_of(int(rivals[index]))
+            first = "the path of one object" if target == by_path[index] else f"the key of '{self.path_of(target)}'"
+            refuse(index, f"'{references[codes[index]]}' is both {first} and the key of '{other}'")
         for index in np.flatnonzero(~self._fits(type_.target, targets)).tolist():
             target = int(targets[index])
             refuse(index, f"'{self.path_of(target)}' is of type {self.struct_of(target)}, not {type_.target}")
-        for index in np.flatnonzero((by_path == NULL) & (by_key == NULL) & ~is_null).tolist():
+        for index in dangling.tolist():
             reference = str(references[codes[index]])
             # What an unreadable file holds is unknown, so its own error is the one to show.
             if (
@@ -100,10 +102,10 @@ class LinkedGraph(Graph):
             ):
                 targets[index] = file
                 continue
-            if key:
+            if keys:
                 self.unknown_keys.add(store.first + int(site.owners[index]))
-            what = f"no {type_.target} has the path or key" if key else "no object has the path"
-            refuse(index, f"{what} '{reference}'{self._hint(reference, type_.target, key)}", stale=type_.nullable)
+            what = f"no {type_.target} has the path or key" if keys else "no object has the path"
+            refuse(index, f"{what} '{reference}'{self._hint(reference, type_.target, keys)}", stale=type_.nullable)
         if not type_.nullable:
             known, is_for_steps = len(self.findings), any(one.field and one.field.no_in for one in site.lineage())
             why = (
@@ -113,6 +115,18 @@ class LinkedGraph(Graph):
                 refuse(index, f"it must point at a {type_.target}, {why}")
             self.unfilled += self.findings[known:] if is_for_steps else ()
         return Numbers(targets.astype(np.int32, copy=False))
+
+    def _choose(self, struct: str, candidates: Sequence[Integers]) -> tuple[Integers, Integers]:
+        """For each pointer: the first candidate of the right type, or else of any; and another of the right type."""
+        targets, rivals = candidates[0].copy(), np.full(len(candidates[0]), NULL, np.int32)
+        for others in candidates[1:]:
+            targets = np.where(targets == NULL, others, targets)
+            at = np.flatnonzero((others != targets) & (others != NULL))
+            at = at[self._fits(struct, others[at])]
+            is_taken = self._fits(struct, targets[at])
+            rivals[at[is_taken]] = others[at[is_taken]]
+            targets[at[~is_taken]] = others[at[~is_taken]]
+        return targets, rivals
 
     def _by_path(self, store: Store, site: Site, texts: Texts, codes: Integers) -> Integers:
         """`#name` is short for an aux object of the same file."""
@@ -129,11 +143,11 @@ class LinkedGraph(Graph):
         fits: Mask = (targets == NULL) | (targets >= self.count) | ((first <= targets) & (targets < end))
         return fits
 
-    def _hint(self, reference: str, struct: str, key: ir.Index | None) -> str:
+    def _hint(self, reference: str, struct: str, indexes: Sequence[ir.Index]) -> str:
         size = sum(len(store.records) for store in self.family(struct))
         if size > self._budget // 10 or reference.isdigit():
             return ""
         self._budget -= size
         stretches = (stretch for stretch in self.stretches if self.schema.is_a(stretch.struct, struct))
-        keys = (one for one in self._key_table(key).keys if isinstance(one, str)) if key else ()
+        keys = (one for index in indexes for one in self._key_table(index).keys if isinstance(one, str))
         return suggest(reference, chain(keys, *(list_paths(stretch.paths) for stretch in stretches)))
