@@ -22,6 +22,13 @@ BUILT_IN: dict[str, t.Type] = {str(type_): type_ for type_ in SIMPLE_TYPES}
 BUILT_IN |= {synonym: BUILT_IN[name] for synonym, name in _SYNONYMS.items()}
 
 _C_NAMES = {"sbyte": "i8", "short": "i16", "ushort": "u16", "long": "i64", "ulong": "u64", "decimal": "fixed"}
+_C_NAMES |= {
+    f"{sign}int{bits}{end}": f"{sign or 'i'}{bits}"
+    for sign in ("", "u")
+    for bits in (8, 16, 32, 64)
+    for end in ("", "_t")
+}
+_C_NAMES |= {f"{word}{size}": f"vec{size}" for word in ("float", "Vector") for size in (2, 3, 4)}
 _GENERIC = {"map": (2, "map<Key, Value>"), "type": (1, "type<Base>")}
 
 

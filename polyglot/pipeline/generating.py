@@ -106,7 +106,8 @@ def _plan(project: Project, job: Job, whole: ir.Schema, out: Path, check: bool, 
 
 def target_fault(project: Project, target: str) -> str | None:
     known = (*TARGETS, *project.targets)
-    return None if target in known else f"there is no target '{target}'{suggest(target, known)}"
+    hint = suggest(target, known) or f"; the targets are {', '.join(known)}"
+    return None if target in known else f"there is no target '{target}'{hint}"
 
 
 def render(target: str, job: Job, whole: ir.Schema) -> Mapping[str, str]:

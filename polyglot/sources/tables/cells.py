@@ -22,6 +22,7 @@ _QUOTED = r'"(?:[^"]|"")*+"'
 _TOKEN = re.compile(rf"(?:(?<=[\s,;|:=\[{{(])|^){_QUOTED}|[\n;|, \[\]{{}}()]")
 _PAIR = re.compile(rf"\s*({_QUOTED}|[^:=]*?)\s*[:=](.*)", re.DOTALL)
 _TIGHT_COMMA = re.compile(r"[0-9],[0-9]")
+_SPACED_THOUSANDS = re.compile(r"[0-9] 0[0-9]{2}(?![0-9])")
 _REAL = ir.ScalarType(ir.Scalar.F32)
 
 
@@ -136,6 +137,8 @@ class CellReader:
             decimal = fractions and self.numerals.may_use_commas and len(pieces) == 2 and "." not in text
             if decimal or re.search(r",\s|[0-9],0[0-9]", text):
                 raise BadValueError(f"in '{text}', a comma may be part of a number; put ';' between the numbers")
+        if separator == " " and not counted and _SPACED_THOUSANDS.search(text):
+            raise BadValueError(f"in '{text}', a space may be part of a number; put ';' between the numbers")
         return [self._item(item, piece) for piece in pieces]
 
     def _separators(self, item: ir.Type, text: str) -> str:

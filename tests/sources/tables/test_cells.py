@@ -84,6 +84,7 @@ def test_a_cell(tmp_path, type_, cell, value):
         ("f32", "1e39", "too large"),
         ("bool", "2", "true or false"),
         ("i32[]", "1,000", "part of a number"),
+        ("i32[]", "1 000", "part of a number"),
         ("i32[]", "1,,2", "empty"),
         ("f32[]", "1,5, 2,5", "part of a number"),
         ("i32[2]", "1", "expected 2"),
