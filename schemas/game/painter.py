@@ -43,9 +43,8 @@ def paint(context: polyglot.EditorContext) -> None:
             for terrain, element in zip(row, elements, strict=True):
                 element.style(f"background: {COLORS.get(terrain, 'magenta')}")
 
-    with ui.row(align_items="center").style("gap: 4px"):
-        brush = ui.toggle(list(COLORS), value="Path").props("dense no-caps unelevated padding='2px 10px'")
-        for label, change in {"Wider": (1, 0), "Narrower": (-1, 0), "Taller": (0, 1), "Shorter": (0, -1)}.items():
-            ui.button(label, on_click=partial(resize, *change)).props("dense flat no-caps")
-    board = ui.column().style("gap: 1px; margin-top: 8px; user-select: none")
+    brush = ui.toggle(list(COLORS), value="Path").props("dense no-caps unelevated padding='2px 10px'")
+    board = ui.column().style("gap: 1px; margin: 8px 0 4px; user-select: none")
+    for label, change in {"Wider": (1, 0), "Narrower": (-1, 0), "Taller": (0, 1), "Shorter": (0, -1)}.items():
+        ui.button(label, on_click=partial(resize, *change)).props("dense flat no-caps padding='2px 10px'")
     context.on_change(show)

@@ -49,6 +49,11 @@ class References(Struct, frozen=True):
     """Of all, by the type at their other end."""
 
 
+def natural(text: str) -> tuple[str, int, str]:
+    """A sort key by which `moves/9` comes before `moves/10`."""
+    return text.rstrip("0123456789"), len(text), text
+
+
 class Catalog:
     def __init__(self, project: Project, graph: LinkedGraph, drafts: Drafts, earlier: Catalog | None = None) -> None:
         self.project = project
@@ -211,7 +216,7 @@ class Catalog:
                     folders[name] = folders.get(name, 0) + 1
                 else:
                     objects.append(number)
-        return dict(sorted(folders.items())), objects
+        return dict(sorted(folders.items())), sorted(objects, key=lambda number: natural(self.paths[number]))
 
     @cached_property
     def paths(self) -> Sequence[str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from polyglot import ir
 from polyglot.runtime.columns import NULL, Column, Integers, Lists, Numbers, Records, join
-from polyglot.server.editing.catalog import Catalog
+from polyglot.server.editing.catalog import Catalog, natural
 from polyglot.server.editing.json_text import dumps
 from polyglot.server.editing.spelling import loose_of
 from polyglot.sources.labels import labels
@@ -101,7 +101,7 @@ class ObjectGrid:
     def _sorted(self, name: str, rows: Integers) -> Integers:
         if numbers := self._numbers(name):
             return rows[np.lexsort((numbers[0][rows], numbers[1][rows]))]
-        return np.array(sorted(rows.tolist(), key=[_natural(text) for text in self._folded(name)].__getitem__))
+        return np.array(sorted(rows.tolist(), key=[natural(text) for text in self._folded(name)].__getitem__))
 
     def _texts(self, name: str, rows: Integers) -> list[str]:
         if name != PATH:
@@ -148,9 +148,3 @@ def _joined(counts: Integers, items: list[str]) -> list[str]:
         texts.append(", ".join(items[start : start + min(count, _SHOWN_ITEMS)]) + more)
         start += count
     return texts
-
-
-def _natural(text: str) -> tuple[str, int, str]:
-    """`moves/9` comes before `moves/10`."""
-    stem = text.rstrip("0123456789")
-    return stem, len(text), text

@@ -98,9 +98,8 @@ def _control(form: Form, value: Value) -> None:
             inputs.text_box(form, value)
         case ir.OptionalType(item):
             form.depends(value, lambda now: now.raw is None)
-            blank = default_of(value.schema, item)
             with div("optional"):
-                inputs.checkbox(form, value, lambda now: now.raw is not None, lambda _, on: blank if on else None)
+                inputs.presence(form, value, default_of(value.schema, item))
                 with div("stack"):
                     if value.raw is None:
                         div("muted", "none")
@@ -126,10 +125,10 @@ def _parts(form: Form, value: Value) -> None:
     elif isinstance(type_, ir.StructType):
         _struct(form, value)
     elif isinstance(type_, ir.VectorType) or in_curve or _is_short_row(value):
-        names = type_.vector.components if isinstance(type_, ir.VectorType) else _KEY_PARTS if in_curve else "0123"
+        names = type_.vector.components if isinstance(type_, ir.VectorType) else _KEY_PARTS if in_curve else [""] * _FEW
         with div("line components"):
             for name, child in zip(names, value.children(), strict=False):
-                inputs.text_box(form, child, child.step if isinstance(child.step, str) else name)
+                inputs.text_box(form, child, child.step if isinstance(child.step, str) else name or None)
     else:
         if isinstance(type_, ir.CurveType):
             form.part(value, lambda now: repr(now.typed), lambda now: plot(now.typed))

@@ -94,6 +94,12 @@ def checkbox(
     _bind(form, value, control, shown, lambda now, state: written(now, bool(state)))
 
 
+def presence(form: Form, value: Value, blank: Loose) -> None:
+    """Whether an optional has a value. `blank` is the one that it gets."""
+    control = described(ui.switch().props("dense size=xs"), aria_label=f"{label_of(value)} has a value")
+    _bind(form, value, control, lambda now: now.raw is not None, lambda _, on: blank if on else None)
+
+
 def choice(form: Form, value: Value, names: list[str]) -> None:
     def shown(now: Value) -> str | None:
         return None if now.faults else str(loose_of(now.schema, now.type, now.typed))

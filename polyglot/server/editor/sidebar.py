@@ -42,7 +42,7 @@ class Sidebar:
     async def refresh(self) -> None:
         query, folder, route = self._query, self._folder, self._window.route
         self._listing = listing = await self._window.look(lambda catalog: _listed(catalog, query, folder))
-        if self._shown == (state := (listing, query, folder, route.screen == "type" and route)):
+        if self._shown == (state := (listing, query, folder, route)):
             return
         self._shown = state
         described(self._types, aria_pressed=folder is None and not query)
@@ -64,7 +64,8 @@ class Sidebar:
                     tag("span", "name", name)
                     tag("span", "aside", f"{count:,}")
             for one in listing.objects:
-                object_item(one, partial(self._window.go, "object", one.path))
+                item = object_item(one, partial(self._window.go, "object", one.path), "" if query else folder or "")
+                described(item, aria_current=route == Route("object", one.path))
             if listing.more:
                 div("note", "There are more. Search to narrow them down.")
             elif listing == _Listing():

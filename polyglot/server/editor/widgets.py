@@ -51,11 +51,12 @@ def search_box(placeholder: str, changed: Callable[[str], Any], value: str = "")
     return box
 
 
-def object_item(one: Summary, action: Action) -> None:
-    with clickable("item", action, title=one.path):
-        tag("span", "name", one.path)
+def object_item(one: Summary, action: Action, folder: str = "") -> TextElement:
+    with clickable("item", action, title=one.path) as item:
+        tag("span", "name", one.path.removeprefix(folder))
         tag("span", "caption", one.caption)
         tag("span", "aside", one.field or one.struct or "unreadable")
+    return item
 
 
 def counted(count: int, noun: str) -> str:
