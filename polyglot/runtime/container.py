@@ -14,7 +14,6 @@ DIRECTORY_ENTRY = struct.Struct("<6I")
 SECTION_ALIGN = 8
 HASH_TAIL = 8
 """The empty slots that end a hash table."""
-CURVE_KEY_SIZE = 16
 
 
 class Kind(IntEnum):
