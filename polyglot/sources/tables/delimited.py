@@ -23,8 +23,9 @@ _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _HOW_TO_SAVE = 'in Excel, save it as "CSV UTF-8"; in LibreOffice, choose the character set "Unicode (UTF-8)"'
 _SAMPLE_SIZE = 2**18
-_FORMULA = re.compile(r"'*\s*[=+@-]")
-_HAS_GUARD = re.compile(r"'\s*[=+@-]")
+_GUARD = "\N{WORD JOINER}"
+"""No one types it, so taking it off changes no one's text. An apostrophe would be lost from `'-and then'`."""
+_FORMULA = re.compile(rf"{_GUARD}*\s*[=+@-]")
 
 
 def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
@@ -55,12 +56,12 @@ def read_delimited(path: Path, data: bytes, find_header: HeaderFinder) -> Grid:
 
 
 def guarded(text: str) -> str:
-    """With an apostrophe before what a spreadsheet would run as a formula. Reading takes it off again."""
-    return f"'{text}" if _FORMULA.match(text) else text
+    """With an invisible guard before what a spreadsheet would run as a formula. Reading takes it off again."""
+    return _GUARD + text if _FORMULA.match(text) else text
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+    return cell[1:] if cell[:1] == _GUARD and _FORMULA.match(cell) else cell
 
 
 def decoded(data: bytes, file: str, advice: str) -> str:
@@ -95,7 +96,7 @@ class _Source(Struct, frozen=True, dict=True):
         is_large = len(self.text) > _SAMPLE_SIZE and not self.padded
         columns = bare_columns(self.text, self.separator, MAX_CELLS) if is_large else None
         columns = columns or columns_of(self._rows(self._stream()), self.file)
-        if _HAS_GUARD.search(self.text):
+        if _GUARD in self.text:
             columns = [Items(list(map(_unguarded, column.distinct)), column.codes) for column in columns]
         return Grid(self.file, columns, self._locate, None, self.separator, self._dialect)
 

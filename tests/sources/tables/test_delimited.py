@@ -126,3 +126,8 @@ def test_the_quick_splitter_agrees_with_the_csv_module(rows):
         plain = grid.columns_of(csv.reader(io.StringIO(text)), "t.csv")
         assert [column.tolist() for column in quick] == [column.tolist() for column in plain]
         assert all(column.distinct[0] == "" for column in quick)
+
+
+def test_apostrophes_are_text(tmp_path):
+    texts = ["'-and then'", "'=1+1", "'007"]
+    assert rows_of(table_project(tmp_path, "T { string S }", "\n".join(["S", *texts]))) == [{"S": one} for one in texts]
