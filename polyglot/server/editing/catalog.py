@@ -135,8 +135,12 @@ class Catalog:
             return None
         is_local = isinstance(reference, str) and reference.startswith("#")
         by_path = self.find(f"{pointer.record.path}{reference}" if is_local else str(reference))
-        key = self.schema.key_of(pointer.type.target)
-        return self.by_key(key, reference) if by_path is None and key else by_path
+        struct = pointer.type.target
+        candidates = [by_path, *(self.by_key(key, reference) for key in self.schema.keys_within(struct))]
+        found = [number for number in candidates if number is not None]
+        readable = (number for number in found if number < self.graph.count)
+        fitting = (number for number in readable if self.schema.is_a(self.graph.struct_of(number), struct))
+        return next(fitting, found[0] if found else None)
 
     def by_key(self, index: ir.Index, key: str | int) -> int | None:
         number = int(self.keys(index).find([key])[0])

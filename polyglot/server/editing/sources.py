@@ -129,14 +129,21 @@ class JsonTable(TableSource):
         return row if row >= 0 and offset < self._spans[row][1] else None
 
     def keys_at(self, row: int, location: Location) -> tuple[str | int, ...]:
-        return _keys_at(_parsed(self.file, self._row(row)), self.offset(location) - self._spans[row][0])
+        keys = _keys_at(_parsed(self.file, self._row(row)), self.offset(location) - self._spans[row][0])
+        return (*(self.table.columns.get(str(key), key) for key in keys[:1]), *keys[1:])
 
     def read(self, row: int, struct: str) -> Loose:
-        return _parsed(self.file, self._row(row)).value
+        return _renamed(_parsed(self.file, self._row(row)).value, self.table.columns)
 
     def write(self, trees: Trees) -> bytes:
-        splices = ((*self._spans[row], json_text.patched(self._row(row), tree)) for row, (_, tree) in trees.items())
+        splices = ((*self._spans[row], self._patched(self._row(row), tree)) for row, (_, tree) in trees.items())
         return self.encoded(json_text.spliced(self.text, splices))
+
+    def _patched(self, text: str, tree: Loose) -> str:
+        """A key that the row has already keeps its spelling."""
+        columns = self.table.columns
+        keys = [*columns, *(str(key.value) for key in _parsed(self.file, text).keys)] if columns else []
+        return json_text.patched(text, _renamed(tree, {columns.get(key, key): key for key in keys}))
 
     def with_row(self, struct: str, like: int | None = None) -> tuple[TableSource, int]:
         blank = {self.table.type_column: struct} if self.table.type_column else {}
@@ -197,3 +204,7 @@ def _keys_at(node: Node, offset: int) -> tuple[str | int, ...]:
         if child.start <= offset < child.end:
             return (str(node.keys[position].value) if node.keys else position, *_keys_at(child, offset))
     return ()
+
+
+def _renamed(tree: Loose, names: Mapping[str, str]) -> Loose:
+    return {names.get(key, key): item for key, item in tree.items()} if names and isinstance(tree, dict) else tree

@@ -80,7 +80,7 @@ def test_a_missing_column_is_added_and_other_rows_keep_their_values(editor, step
 
 
 @pytest.mark.parametrize(
-    "text", ["=cmd|' /C calc'!A0", "+1 sword", "-x", "@SUM(A1)", "'=x", "\t=x", " a ", "a\nb", "'tis", "007"]
+    "text", ["=cmd|' /C calc'!A0", "+1 sword", "-x", "@SUM(A1)", "\u2060=", "\t=x", " a ", "a\nb", "'tis", "007"]
 )
 def test_text_stays_text(tmp_path, text):
     editor = project(tmp_path, "Id, Name\n1, a\n2, b\n")
@@ -209,3 +209,11 @@ def test_the_grid_shows_text_and_references_are_found(editor):
     assert users.counts == {"Book": 2, "Move": 1}
     assert [one.path for one in catalog.search("thr", 9, "Move")] == ["moves/2"]
     assert catalog.search("book", 9, "Move") == []
+
+
+def test_a_json_row_keeps_the_keys_that_columns_renames(tmp_path):
+    toml = '[[tables]]\nfile = "moves.jsonl"\ntype = "Move"\ncolumns = { "Nr." = "Id", "名" = "Name" }'
+    editor = Edited(tmp_path, SCHEMA, {"moves.jsonl": '{"Nr.": 1, "名": "a"}\n'}, toml)
+    editor.set("moves/1", ("Name",), "b")
+    assert editor.text("moves.jsonl") == '{"Nr.": 1, "名": "b"}\n'
+    assert editor.built()["moves/1"]["Name"] == "b"
