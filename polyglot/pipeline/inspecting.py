@@ -124,6 +124,7 @@ class _Fields:
         self._names = [snake_case(field.name) for field in fields]
         # The trailing underscore is for names that Python reserves.
         self._fields = {name + end: field for name, field in zip(self._names, fields, strict=True) for end in ("", "_")}
+        self._fields |= {field.name: field for field in fields}
         self._readers: dict[str, _Reader] = {}
 
     def record(self, row: int, number: int, at: FieldPath) -> Record:
