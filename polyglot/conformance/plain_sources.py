@@ -24,6 +24,7 @@ from polyglot.project.settings import Project, Table
 type Row = dict[str, Reading]
 """The readings of those fields that are spelt the plain way."""
 
+_FORMULA_GUARD = re.compile(r"^\N{WORD JOINER}(?=\N{WORD JOINER}*\s*[=+@-])")
 _LENIENCY = re.compile(r'("(?:[^"\\]|\\.)*+")|//.*|/\*(?s:.*?)\*/|,(?=\s*[]}])|([A-Za-z_]\w*+)(?=\s*:)')
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _SINGLE = ir.ScalarType | ir.TextType | ir.EnumType | ir.PointerType | ir.FileType | ir.BigIntType | ir.SubtypeType
@@ -182,7 +183,7 @@ class PlainSources:
                 # An empty cell is null, but a column that is left out gives the default.
                 return [None] if field.default is None else []
             if isinstance(single, _SINGLE) and single != ir.TextType(ir.Text.JSON):
-                return [self._values.read(single, text)]
+                return [self._values.read(single, _FORMULA_GUARD.sub("", text))]
         return []
 
 
