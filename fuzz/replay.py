@@ -1,7 +1,7 @@
 """Gives one input to the readers of all three languages, and says where they differ."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from polyglot.conformance.readings import dataset_readings
 from polyglot.conformance.witness import Find, Form, Load, Lookup, Question, Witness
 from polyglot.conformance.witnesses import compiled_players
 from polyglot.diagnostics import InputError
+from polyglot.runtime.api import ModelError
 from polyglot.runtime.image import read_image
 from polyglot.runtime.saving.documents import pack, unpack
 from polyglot.runtime.unpacking import unpack as unpack_package
@@ -60,7 +61,10 @@ class Readers:
         }.get(target, Load(file))
 
     def _open(self, file: Path, load: Load) -> Verdict:
-        heard = {witness.language: self._hear(witness, load) for witness in self._witnesses}
+        heard = {"python": self._hear(self._witnesses[0], load, list(Form))}
+        # A forged model may be no tree. Then it has no objects: C++ would throw, which target.cpp tries instead.
+        forms = [form for form in Form if f"{form}s" in heard["python"]]
+        heard |= {witness.language: self._hear(witness, load, forms) for witness in self._witnesses[1:]}
         reason = heard["python"]["verdict"]
         if failures := {language: one["failure"] for language, one in heard.items() if "failure" in one}:
             return Verdict(file, reason, _shown("a reader failed", failures))
@@ -70,12 +74,14 @@ class Readers:
                 return Verdict(file, reason, _shown(aspect, _first_unlike(given)))
         return Verdict(file, reason)
 
-    def _hear(self, witness: Witness, load: Load) -> dict[str, Any]:
+    def _hear(self, witness: Witness, load: Load, forms: Sequence[Form]) -> dict[str, Any]:
         heard: dict[str, Any] = {"verdict": "none"}
         try:
             heard["verdict"] = witness.verdict(load)[0]
             if heard["verdict"] == "ok":
-                heard |= {f"{form}s": list(witness.read(load, form)) for form in Form}
+                for form in forms:
+                    with suppress(*[ModelError] * (form is Form.OBJECT)):
+                        heard[f"{form}s"] = list(witness.read(load, form))
                 # A forged index may answer differently in each language, but must answer. C# returns what it throws.
                 answers = repr(witness.answer(load, self._questions))
                 if "Exception: " in answers:

@@ -1,4 +1,4 @@
-"""Builds that meet a limit, a path that leads outside, a full disk, a kill or another build."""
+"""Builds that meet a limit, a path that leads outside, a full disk, a kill, another build or a long chain."""
 
 import resource
 import signal
@@ -185,3 +185,17 @@ def test_two_writers_do_not_mix_their_files(tmp_path, monkeypatch):
         overtaken.set()
         first.result()
     assert contents(tmp_path) == {"a": b"2", "b": b"2"}
+
+
+def test_no_command_follows_a_chain_by_recursion(tmp_path):
+    count, toml = 5000, '[[tables]]\nfile = "links.csv"\ntype = "Link"\n[packages.main]\nroots = ["links/0"]\n'
+
+    def chain(last):
+        rows = "Id,Next,Value\n" + "".join(f"{n},{n + 1},0\n" for n in range(count)) + f"{count},,{last}\n"
+        schema = "Link { [key] i32 Id; ptr Link Next; i32 Value }"
+        return polyglot.build(write_project(tmp_path, schema, toml=toml, files={"links.csv": rows})).packages["main"]
+
+    old, new = chain(1), chain(2)
+    assert len(polyglot.dump(new)) == count + 1
+    assert [one.path for one in polyglot.diff(old, new).changed] == [f"links/{count}"]
+    assert len(polyglot.why(tmp_path, f"links/{count}")[0].steps) == count + 1
