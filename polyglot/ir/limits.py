@@ -15,6 +15,8 @@ MAX_STRUCT_DEPTH = 32
 MAX_POOL_DEPTH = 64
 """Arrays, maps and boxed optionals within one another, in data."""
 MAX_INDEX_FIELDS = 8
+MAX_RUN_PREFIX = 255
+"""Bytes. A prefix is stored once and spelt out for each object, so a long one could ask for any amount of memory."""
 
 
 def max_text_use(package_size: int) -> int:

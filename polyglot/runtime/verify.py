@@ -22,7 +22,7 @@ _FIXED_PLANS: dict[int, Plan] = {
     kind: make_plan(ir.Schema(), [Slot(8 * number, ir.STRING, name) for number, name in enumerate(texts)])
     for kind, texts in {Kind.PATHS: ["path"], Kind.RUNS: ["prefix"], Kind.IMPORTS: ["path", "package"]}.items()
 }
-_RUN = struct.Struct("<8xiII")
+_RUN = struct.Struct("<4xIiII")
 _LOWER_ASCII = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 
 
@@ -148,7 +148,8 @@ def _run_extents(checker: SlotChecker) -> list[tuple[int, int, int]]:
     has_path_key = cache(partial(_has_path_key, image.schema))
     sections = iter(checker.objects)
     section, end = next(sections, None), 0
-    for row, (offset, count, first_number) in enumerate(_RUN.iter_unpack(image.data[runs.position :][: runs.size])):
+    elements = _RUN.iter_unpack(image.data[runs.position :][: runs.size])
+    for row, (prefix_size, offset, count, first_number) in enumerate(elements):
         start = runs.position + row * _RUN.size + 9 + offset
         while section and start >= section.position + section.size:
             section = next(sections, None)
@@ -160,6 +161,8 @@ def _run_extents(checker: SlotChecker) -> list[tuple[int, int, int]]:
             damaged(f"run {row} does not fit its objects")
         if first_number + count > 2**32 or not (first_number or has_path_key(section.id)):
             damaged(f"run {row} has no way to name its objects")
+        if prefix_size > limits.MAX_RUN_PREFIX:
+            damaged(f"run {row} has too long a prefix")
         extents.append((start, end, count))
     return extents
 

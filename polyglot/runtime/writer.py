@@ -7,8 +7,10 @@ import numpy as np
 
 from polyglot import ir
 from polyglot.ir import limits
-from polyglot.runtime.columns import NULL, Dataset, Integers, Items, PathRun, join, starts_of
+from polyglot.ir.limits import MAX_RUN_PREFIX
+from polyglot.runtime.columns import NULL, Dataset, Integers, Items, Objects, PathRun, join, starts_of
 from polyglot.runtime.container import ELEMENT_SIZES, Kind, Section
+from polyglot.runtime.datasets import object_paths
 from polyglot.runtime.errors import PackageError, Reason
 from polyglot.runtime.image import arrange, seal, start_file, strided
 from polyglot.runtime.indexing import hash_table, index_keys
@@ -45,6 +47,12 @@ def _store_spans(data: bytearray, section: Section, offset: int, starts: Integer
 def _slot_positions(section: Section, offset: int) -> Integers:
     first = section.position + offset
     return np.arange(first, first + section.size, section.stride, dtype=np.int32)
+
+
+def _storable_paths(schema: ir.Schema, objects: Objects) -> Sequence[PathRun | Sequence[str]]:
+    if any(isinstance(one, PathRun) and len(one.prefix.encode()) > MAX_RUN_PREFIX for one in objects.paths):
+        return [object_paths(schema, objects)]
+    return objects.paths
 
 
 def _part(kind: Kind, count: int, id_: int = 0, slot: int = 0) -> Part:
@@ -132,7 +140,7 @@ class _Writer:
         listed = [np.zeros(0, np.int32)]
         runs: list[tuple[PathRun, int]] = []
         number = 0
-        for stretch in (stretch for objects in self.objects for stretch in objects.paths):
+        for stretch in (stretch for objects in self.objects for stretch in _storable_paths(self.schema, objects)):
             if isinstance(stretch, PathRun):
                 runs += [(stretch, number)] if stretch.count else []
                 number += stretch.count

@@ -8,7 +8,7 @@ namespace Polyglot.Runtime.Internal
     /// <summary>Objects' paths: those that are listed, and those that runs derive.</summary>
     internal static unsafe class PathTable
     {
-        public const int PathSize = 12, RunSize = 20;
+        public const int PathSize = 12, RunSize = 20, LongestPrefix = 255;
 
         /// <summary>Offsets after the text with which both a listed path and a run begin.</summary>
         public const int Pointer = 8, Count = 12, FirstNumber = 16;
@@ -36,6 +36,7 @@ namespace Polyglot.Runtime.Internal
                     FieldInfo[] key = image.Schema.Structs[section.Id].Key?.Fields;
                     bool hasFitKey = key?.Length == 1 && (key[0].Type.IsInteger || key[0].Type.Code == Code.String);
                     Need(first > 0 || hasFitKey, "a run of paths has no key to use");
+                    Need(*(uint*)(run + 4) <= LongestPrefix, "a run of paths has too long a prefix");
                     run += RunSize;
                     at += (int)count * section.Stride;
                 }

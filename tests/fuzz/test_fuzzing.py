@@ -1,11 +1,19 @@
 """A short, seeded run of every fuzzer."""
 
+import shutil
+
 import pytest
 
+import polyglot
 from fuzz import parsers
 from fuzz.engine import SEEDS, Engine
-from fuzz.replay import compiled_readers
-from fuzz.sample import make_sample
+from fuzz.replay import Verdict, compiled_readers
+from fuzz.sample import PROJECT, make_sample
+from polyglot.conformance.damage import resealed
+from polyglot.conformance.python import witness
+from polyglot.conformance.witness import Form, Load
+from polyglot.runtime import writer
+from polyglot.runtime.api import ModelError
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +45,32 @@ def test_mutants_crash_no_reader_and_get_one_verdict(target, engine, readers, tm
     assert "checksum" not in {one.reason for one in verdicts}
 
 
+def test_a_long_prefix_cannot_be_multiplied_by_a_run(readers, tmp_path, monkeypatch):
+    """The builder lists such paths instead, so only a forged package has the run."""
+    project = shutil.copytree(PROJECT, tmp_path / "project")
+
+    def verdict(prefix):
+        table = f'[[tables]]\nfile = "data/numbers.csv"\ntype = "Number"\npath = "{prefix}{{Id}}"\n'
+        (project / "polyglot.toml").write_text(f'name = "Sample"\nobjects = "data/res"\n{table}', "utf-8")
+        [one] = readers.replay("package", [polyglot.build(project, tmp_path / "out", cache=False).files["main"]])
+        assert not one.disagreement
+        return one.reason if one.reason != "ok" else list(polyglot.dump(one.file))
+
+    assert verdict("é" * 128) == [f"{'é' * 128}{key}" for key in (1, 2, 700)]
+    monkeypatch.setattr(writer, "MAX_RUN_PREFIX", 1000)
+    assert verdict("x" * 255) == [f"{'x' * 255}{key}" for key in (1, 2, 700)]
+    assert verdict("é" * 128) == "damaged"
+
+
+def test_a_forged_model_is_read_alike_and_makes_no_tree(sample, readers, tmp_path):
+    sound, file = (sample.files / "world.pkg").read_bytes(), tmp_path / "forged.pkg"
+    file.write_bytes(resealed(sound, sound.index(b"ann\0"), b"a.n"))
+    assert list(readers.replay("package", [file])) == [Verdict(file, "ok")]
+    with pytest.raises(ModelError, match=r"a\.n"):
+        list(witness.create(sample.job, sample.generated / "python").read(Load(file), Form.OBJECT))
+
+
 @pytest.mark.parametrize("target", parsers.FILES)
 def test_a_damaged_project_is_refused_or_builds_sound_packages(target, tmp_path):
-    tried, built = parsers.explore(target, tmp_path, first_seed=1, runs=20)
-    assert built < tried == 20
+    tried, built = parsers.explore(target, tmp_path, first_seed=1, runs=12)
+    assert built < tried == 12

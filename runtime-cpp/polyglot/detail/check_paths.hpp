@@ -33,6 +33,7 @@ inline const char* check_paths(const image& package) noexcept {
             if (number ? number + count > u64{1} << 32 : !key_makes_paths(*package.schema, objects.id)) {
                 return "a run cannot derive its paths";
             }
+            if (package.u32_at(run + 4) > limits::run_prefix) return "a run has too long a prefix";
             run += run_size, at += static_cast<u32>(count) * stride;
         }
     }

@@ -10,7 +10,8 @@ namespace polyglot::detail {
 
 namespace limits {
 inline constexpr u32 package_size = 0x7FFF0000, schema_size = 1 << 24, structs = 65535, fields = 1 << 20,
-                     struct_size = 1 << 20, type_depth = 16, struct_depth = 32, pool_depth = 64, index_fields = 8;
+                     struct_size = 1 << 20, type_depth = 16, struct_depth = 32, pool_depth = 64, index_fields = 8,
+                     run_prefix = 255;
 
 constexpr u64 text_use(u32 size) noexcept { return (u64{1} << 26) + u64{32} * size; }
 }  // namespace limits
