@@ -14,6 +14,7 @@ import yaml
 from polyglot import __version__
 from polyglot.conformance.csharp.toolchain import find_sdk, standard_reference
 from polyglot.conformance.provision import provision
+from tests.support.cpp_programs import STRICT
 from tests.support.places import ROOT
 
 HEROES = "Knight, level 3, holds Iron Sword\nMage, level 1, holds Oak Staff\n"
@@ -76,12 +77,14 @@ def git_url(tmp_path_factory):
 
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
 def test_a_new_environment_can_init_generate_build_and_conform(source, request, tmp_path):
-    polyglot = partial(run, "polyglot", cwd=tmp_path, env=request.getfixturevalue(source))
+    env = request.getfixturevalue(source)
+    polyglot = partial(run, "polyglot", cwd=tmp_path, env=env)
     polyglot("init", "game")
     polyglot("generate", "game", "--out", "out")
     polyglot("build", "game", "--out", "out")
     assert {path.name for path in (tmp_path / "out").iterdir()} >= {"python", "cpp", "csharp", "main.pkg"}
-    assert "read alike in Python, C#, C++" in polyglot("conform", "game", "--generated", "out")
+    said = polyglot("conform", "game", "--generated", "out", env=env | {"CXXFLAGS": " ".join(STRICT)})
+    assert "read alike in Python, C#, C++" in said
 
 
 def consumer(name, tmp_path, env):

@@ -22,7 +22,7 @@ def objects_by_package(project, **options):
 
 def test_the_example_game_for_clients_and_for_the_server():
     assert objects_by_package(GAME) == {"main.pkg": 15}
-    assert objects_by_package(GAME, groups=["server"]) == {"main.server.pkg": 14}
+    assert objects_by_package(GAME, groups=["server"], scripts=0) == {"main.server.pkg": 14}
 
 
 @pytest.mark.parametrize(("project", "inline"), [(EVERY_TYPE, 2), (HARD_NAMES, 0)], ids=["every-type", "hard-names"])
@@ -37,7 +37,7 @@ def test_300_subtypes_of_one_base(tmp_path):
     rows = [{"Kind": name, "Next": f"rows/{300 - number}"} for number, name in enumerate(names)]
     settings = '[[tables]]\nfile = "rows.json"\ntype = "Base"\ntype_column = "Kind"\n'
     project = write_project(tmp_path, schema, toml=settings, files={"rows.json": json.dumps(rows)})
-    assert objects_by_package(project) == {"main.pkg": 300}
+    assert objects_by_package(project, scripts=0) == {"main.pkg": 300}
 
 
 CLAW = {"static": ["globalsettings"], "mainmenu": ["ui/mainmenu/screen"], "testmap": ["maps/testmap/testmap"]}

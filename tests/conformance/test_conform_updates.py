@@ -21,6 +21,7 @@ from polyglot.conformance.readings import dataset_readings
 from polyglot.conformance.witness import Load
 from polyglot.files import write_files
 from polyglot.runtime.columns import Dataset, Import, Items, Lists, Numbers, Objects, Records
+from polyglot.runtime.container import Kind
 from polyglot.runtime.errors import PackageError
 from polyglot.runtime.image import KnownSchema, read_image
 from polyglot.runtime.opening import open_image
@@ -28,7 +29,7 @@ from polyglot.runtime.unpacking import unpack
 from polyglot.runtime.writer import write_package
 from polyglot.targets.rendering import Job
 from tests.support.conversions import CONVERTED, REFUSED
-from tests.support.cpp_programs import SANITIZED, STRICT
+from tests.support.cpp_programs import SANITIZED, STRICT, strict
 from tests.support.random_changes import Evolution, carried, with_names
 from tests.support.random_projects import RandomProject
 from tests.support.random_schemas import random_schema
@@ -37,8 +38,8 @@ from tests.support.small_projects import write_project
 READERS = [
     pytest.param(("python",), id="python"),
     pytest.param(("csharp",), id="csharp"),
-    pytest.param(("cpp", Toolchain(("g++",), STRICT)), id="cpp"),
-    pytest.param(("cpp", SANITIZED), id="sanitized", marks=pytest.mark.platforms),
+    pytest.param(("cpp", strict()), id="cpp", marks=pytest.mark.without_platforms),
+    pytest.param(("cpp", strict(SANITIZED)), id="sanitized", marks=pytest.mark.platforms),
     pytest.param(
         ("cpp", Toolchain(("s390x-linux-gnu-g++",), ("-static", *STRICT), ("qemu-s390x",))),
         id="big-endian",
@@ -175,6 +176,34 @@ def test_paths_outlive_their_key(reader, table):
     assert reader.verdict(write_package(schema, Dataset(keyless)))[0] == "schema"  # Every Id would be 0.
     schema = compiled(other_keys.replace("i64 Old", "i64 Old; i16 Id"))
     reader.reads(readings(image.data), write_package(schema, dataset))
+
+
+@pytest.mark.parametrize(
+    "forge",
+    [
+        pytest.param(lambda order: order, id="sound"),
+        pytest.param(lambda order: order[::-1], id="reversed"),
+        pytest.param(lambda order: order[[1, 0, *range(2, len(order))]], id="tie-swapped"),
+        pytest.param(lambda order: order[[0, 0, *range(2, len(order))]], id="entry-twice"),
+    ],
+)
+def test_conversion_keeps_a_stored_order_only_if_it_is_right(reader, table, forge):
+    image = read_image(table(300))
+    index = next(one for one in image.sections if one.kind == Kind.SORTED and one.count == 300)
+    places = 4 * np.arange(index.count)
+    targets = np.frombuffer(image.data, "<i4", index.count, index.position) + places
+    forged = resealed(bytes(image.data), index.position, (forge(targets) - places).astype("<i4").tobytes())
+    reader.reads(readings(image.data), forged)
+
+
+def test_a_stored_order_does_not_hide_a_repeated_key(reader):
+    def numbered(*ids):
+        records = Records(len(ids), {"Id": Numbers(np.array(ids, "<i2"))})
+        objects = Objects("Numbered", records, [[f"n{row}" for row in range(len(ids))]])
+        return write_package(compiled("Numbered { [index] i16 Id }"), Dataset([objects]))
+
+    assert reader.verdict(numbered(3, -1, 2))[0] == "ok"
+    assert reader.verdict(numbered(3, -1, 3))[0] == "schema"
 
 
 def test_patches_follow_one_another(reader, table):

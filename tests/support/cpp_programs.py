@@ -5,16 +5,21 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
+from polyglot.conformance.cpp.driver import compile_with_shared_opening
 from polyglot.conformance.cpp.toolchain import Toolchain, compile_program, find_toolchain
 from polyglot.files import write_files
 from polyglot.targets import cpp
 
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror", "-fno-exceptions", "-fno-rtti")
 SANITIZED = Toolchain(("g++",), ("-fsanitize=address,undefined", "-fno-sanitize-recover=all"))
-TOOLCHAINS = [
-    pytest.param(None, id="default"),
+CHECKED = [
+    pytest.param(None, id="default", marks=pytest.mark.without_platforms),
     pytest.param(SANITIZED, id="sanitized", marks=pytest.mark.platforms),
-    pytest.param(Toolchain(("clang++-22",), ("-O2",)), id="clang", marks=pytest.mark.platforms),
+]
+"""One compile for each run of the suite. The fuller run can afford sanitizers."""
+COMPILERS = [
+    pytest.param(None, id="default"),
+    pytest.param(Toolchain(("clang++-22",)), id="clang", marks=pytest.mark.platforms),
 ]
 
 
@@ -24,9 +29,20 @@ def generated(job, folder):
     return folder
 
 
-def compile_strictly(sources, headers, toolchain=None):
+def strict(toolchain=None):
+    """Programs with the same flags share the runtime's compiled objects."""
     toolchain = toolchain or find_toolchain()
-    return compile_program(sources, headers, replace(toolchain, flags=(*toolchain.flags, *STRICT)))
+    return replace(toolchain, flags=(*toolchain.flags, *STRICT))
+
+
+def compile_strictly(sources, headers, toolchain=None):
+    """From headers alone, as a user does."""
+    return compile_program(sources, headers, strict(toolchain))
+
+
+def compile_quickly(sources, headers, toolchain=None):
+    """As strictly, but the runtime is included first, and the code that opens packages comes from the cache."""
+    return compile_with_shared_opening(sources, headers, strict(toolchain), {})
 
 
 def output_of(*command, cwd=None):

@@ -9,7 +9,7 @@ from polyglot.conformance.csharp.toolchain import compile_csharp, run_command
 from polyglot.targets.cpp import header_name
 from polyglot.targets.cpp.names import Names as CppNames
 from polyglot.targets.naming import pascal_case, snake_case
-from tests.support.cpp_programs import compile_strictly
+from tests.support.cpp_programs import compile_quickly
 from tests.support.servers import Process
 
 LANGUAGES = ("python", "cpp", "csharp")
@@ -34,7 +34,7 @@ def program_for(language, project, folder, struct, field):
         namespace = CppNames(name, polyglot.load_schema(polyglot.load_project(project))).namespace
         names = {"header": header_name(name), "namespace": namespace}
         text = source("follow.cpp.in", struct=snake_case(struct), field=snake_case(field), **names)
-        return [compile_strictly({"follow.cpp": text}, generated)]
+        return [compile_quickly({"follow.cpp": text}, generated)]
     text = source("Follow.cs.in", namespace=name, struct=pascal_case(struct), field=pascal_case(field))
     (generated / "Follow.cs").write_text(text)
     options = ["-define:POLYGLOT_LIVE", "-warnaserror"]

@@ -4,7 +4,7 @@ import pytest
 
 from polyglot.conformance.cpp import player
 from polyglot.conformance.cpp.toolchain import Toolchain
-from tests.support.cpp_programs import generated
+from tests.support.cpp_programs import generated, strict
 from tests.support.model_cases import arena_job, check_cases, check_random
 
 
@@ -15,7 +15,7 @@ def headers(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def arena(headers):
-    return player.create(arena_job(), headers)
+    return player.create(arena_job(), headers, strict())
 
 
 def test_sanitizers_and_json_are_in_use(arena):
@@ -32,7 +32,8 @@ def test_random_scripts_give_pythons_traces(arena):
 
 @pytest.mark.platforms
 def test_without_the_json_library_all_else_is_still_compared(headers):
-    without = player.create(arena_job(), headers, Toolchain(("clang++-22",), ("-O1",)), with_json=False)
+    every_check = Toolchain(("clang++-22",), ("-fsanitize=undefined",))
+    without = player.create(arena_job(), headers, every_check, with_json=False)
     assert "JSON was not compared" in without.note
     check_cases(without)
     check_random(without)

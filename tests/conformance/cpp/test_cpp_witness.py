@@ -20,7 +20,7 @@ from polyglot.runtime.errors import PackageError
 from polyglot.runtime.image import KnownSchema, directory_position, read_image, seal
 from polyglot.runtime.opening import open_image, open_stored
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import SANITIZED, generated
+from tests.support.cpp_programs import CHECKED, generated, strict
 from tests.support.places import EVERY_TYPE
 from tests.support.small_projects import write_project
 
@@ -32,10 +32,10 @@ def every_type(tmp_path_factory):
     return build(EVERY_TYPE, tmp_path_factory.mktemp("every-type"))
 
 
-@pytest.fixture(scope="module", params=[None, pytest.param(SANITIZED, marks=pytest.mark.platforms)])
+@pytest.fixture(scope="module", params=CHECKED)
 def witness(request, every_type, tmp_path_factory):
     job = Job(name="EveryType", schema=every_type.schema)
-    with closing(create(job, generated(job, tmp_path_factory.mktemp("headers")), request.param)) as made:
+    with closing(create(job, generated(job, tmp_path_factory.mktemp("headers")), strict(request.param))) as made:
         yield made
 
 

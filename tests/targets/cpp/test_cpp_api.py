@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from polyglot.conformance.cpp.toolchain import Toolchain
 from polyglot.packing.patches import patch
 from polyglot.pipeline.building import build
 from polyglot.runtime.columns import Dataset, Lists, Numbers, Objects, PathRun, Records
 from polyglot.runtime.image import read_image, seal
 from polyglot.runtime.writer import write_package
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import TOOLCHAINS, compile_strictly, generated, output_of
+from tests.support.cpp_programs import CHECKED, compile_quickly, generated, output_of
 from tests.support.small_projects import write_project
 
+OPTIMISED = pytest.param(Toolchain(("clang++-22",), ("-O2",)), id="clang", marks=pytest.mark.platforms)
 HERE = Path(__file__).parent
 LINKED = {"Link": "link"}
 OBJECTS = {
@@ -46,10 +48,10 @@ def built(tmp_path_factory):
     return build(folder, folder / "out")
 
 
-@pytest.fixture(scope="module", params=TOOLCHAINS)
+@pytest.fixture(scope="module", params=[*CHECKED, OPTIMISED])
 def program(request, built, tmp_path_factory):
     headers = generated(Job(name="Cases", schema=built.schema), tmp_path_factory.mktemp("headers"))
-    return compile_strictly({"main.cpp": (HERE / "cases.cpp").read_text()}, headers, request.param)
+    return compile_quickly({"main.cpp": (HERE / "cases.cpp").read_text()}, headers, request.param)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from polyglot.diagnostics import InputError
 from polyglot.pipeline.building import build
 from polyglot.targets import cpp
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import TOOLCHAINS, compile_strictly, generated, output_of
+from tests.support.cpp_programs import COMPILERS, compile_quickly, compile_strictly, generated, output_of
 from tests.support.places import GAME, HARD_NAMES, ROOT
 from tests.support.python_bindings import job_of
 
@@ -26,7 +26,7 @@ def hard_names(tmp_path_factory):
     return generated(Job(name="Game.System", schema=built.schema), folder), built.files["main"]
 
 
-@pytest.mark.parametrize("toolchain", TOOLCHAINS)
+@pytest.mark.parametrize("toolchain", COMPILERS)
 def test_hard_names_are_usable_among_macros_and_defaults_keep_their_bits(hard_names, toolchain):
     def data(path):
         return json.loads((HARD_NAMES / f"data/objs/{path}.json").read_text("utf-8"))["data"]
@@ -45,7 +45,7 @@ def test_the_header_links_before_and_after_the_real_windows_h(hard_names, order)
     assert program.read_bytes().startswith(b"MZ")
 
 
-@pytest.mark.parametrize("toolchain", TOOLCHAINS)
+@pytest.mark.parametrize("toolchain", COMPILERS)
 def test_unusual_projects_share_one_program(tmp_path, toolchain):
     subtypes = "Base { i32 Kind299 }\n" + "".join(f"Kind{n} : Base {{}}\n" for n in range(300))
     schemas = {
@@ -67,7 +67,7 @@ def test_unusual_projects_share_one_program(tmp_path, toolchain):
         std::printf("%d %s %zu", opened, id.data(), time_::owned::long_().text.size());
         return open_::package_::owned::class_().class__;
     }"""
-    assert output_of(compile_strictly({"main.cpp": main}, tmp_path, toolchain)) == "0 Kind299 80000"
+    assert output_of(compile_quickly({"main.cpp": main}, tmp_path, toolchain)) == "0 Kind299 80000"
 
 
 def test_misuse_is_reported_at_compile_time(tmp_path):

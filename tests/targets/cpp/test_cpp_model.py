@@ -5,7 +5,6 @@ import struct
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from polyglot.conformance.cpp.player import json_include
 from polyglot.conformance.cpp.toolchain import Toolchain
@@ -14,12 +13,12 @@ from polyglot.pipeline.building import build
 from polyglot.runtime.image import seal
 from polyglot.targets.python import load
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import SANITIZED, compile_strictly, generated, output_of
+from tests.support.cpp_programs import CHECKED, compile_quickly, compile_strictly, generated, output_of
 from tests.support.model_cases import arena_job, arena_package
 from tests.support.places import GAME, ROOT
 from tests.support.python_bindings import job_of
 
-CLANG = pytest.param(replace(SANITIZED, compiler=("clang++-22",)), id="clang", marks=pytest.mark.platforms)
+CLANG = pytest.param(Toolchain(("clang++-22",)), id="clang", marks=pytest.mark.platforms)
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +28,14 @@ def headers(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=[pytest.param(SANITIZED, id="gcc"), CLANG])
+@pytest.fixture(scope="module", params=[*CHECKED, CLANG])
 def program(headers, request):
     source = (Path(__file__).parent / "model_cases.cpp").read_text()
-    return compile_strictly({"main.cpp": source}, headers, request.param)
+    return compile_quickly({"main.cpp": source}, headers, request.param)
 
 
 @pytest.mark.parametrize(
-    "case", ["members", "listeners", "guards", "hooks", "ownership", "allocations", "reflection", "graphs"]
+    "case", ["members", "listeners", "guards", "hooks", "ownership", "allocations", "sums", "reflection", "graphs"]
 )
 def test_case(program, headers, case):
     assert output_of(program, case, headers / "main.pkg") == ""
