@@ -96,3 +96,8 @@ def test_grouped_numbers_under_a_row_of_group_titles(tmp_path):
     write_xlsx(tmp_path / "all.xlsx", S=[*rows, ["b", "3", "\N{MINUS SIGN}2,5", "7"]])
     init(tmp_path, tables=[tmp_path / "all.xlsx"])
     assert [list(row.values()) for row in rows_of(tmp_path)] == [["a", "1.200", 1234.5, 1200], ["b", "3", -2.5, 7]]
+
+
+def test_a_json_key_that_no_field_can_be_named_for(tmp_path):
+    [row] = rows_of(drafted(tmp_path, '{"Id": 1, "名前": "a"}', "items.jsonl"))
+    assert list(row.values()) == [1, "a"]
