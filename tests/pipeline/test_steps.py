@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import sys
 import textwrap
 
 import pytest
@@ -235,6 +236,40 @@ def test_only_steps_whose_inputs_or_code_changed_run_again(tmp_path, runs):
     for entry in cache.glob("entries/*/*"):
         entry.write_bytes(entry.read_bytes().replace(b"24", b"99")[:-1] + b"?")
     assert after("rules.py", "", "") == (["24", "2b'other'"], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("prelude", "body", "file"),
+    [
+        ("", "import helper\nit.note = helper.MARK", "helper.py"),
+        ("lazy import helper", "it.note = helper.MARK", "helper.py"),
+        ("", "from kit import part\nit.note = part.MARK", "kit/part.py"),
+        ("sys.path.append(str(HERE / 'tools'))\nimport helper", "it.note = helper.MARK", "tools/helper.py"),
+        ("MARK = (HERE / 'mark.txt').read_text()[-2]", "it.note = MARK", "mark.txt"),
+        ("", "it.note = (HERE / 'mark.txt').read_text()[-2]", "mark.txt"),
+    ],
+)
+def test_the_cache_sees_what_steps_import_or_open(tmp_path, monkeypatch, prelude, body, file):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    prelude = f"import pathlib, sys\nHERE = pathlib.Path(__file__).parent\n{prelude}"
+    for mark in "12":
+        project(tmp_path, {"Node": body}, prelude=prelude, files={file: f"MARK = '{mark}'"})
+        assert notes(tmp_path, cache=tmp_path / "cache") == {"a": mark, "b": mark}
+
+
+def test_scratch_files_and_libraries_leave_a_step_cached(tmp_path, runs):
+    body = """
+        print(context.path)
+        with tempfile.TemporaryDirectory() as folder:
+            Image.new("L", (3, 1)).save(f"{folder}/a.png")
+            it.note = str(len(pathlib.Path(folder, "a.png").read_bytes()) + len(context.resource("b.txt").data))
+    """
+    project(tmp_path, {"Node": body}, prelude="import pathlib, tempfile\nfrom PIL import Image")
+    assert (notes(tmp_path, cache=tmp_path / "cache"), runs()) == (
+        notes(tmp_path, cache=tmp_path / "cache"),
+        ["a", "b"],
+    )
+    assert runs() == []
 
 
 def test_helper_processes_share_the_work_and_may_die(tmp_path, monkeypatch):

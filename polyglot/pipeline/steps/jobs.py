@@ -44,6 +44,8 @@ class Result(Struct, array_like=True):
     failure: Diagnostic | None = None
     spoiled: str | None = None
     """The object whose wrong value stopped the steps."""
+    opened_files: bool = False
+    """The steps read files by themselves. Another checkout or machine may have others, so the result is not kept."""
 
 
 def digest_of(answer: Answer) -> bytes:

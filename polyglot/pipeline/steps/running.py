@@ -5,7 +5,9 @@ from contextlib import closing
 from functools import cache, cached_property
 
 from polyglot.diagnostics import Diagnostic, Report
-from polyglot.pipeline.plugins import Code, Plugins, Registration, failure, run_code
+from polyglot.pipeline.file_use import noticing
+from polyglot.pipeline.importing import Code
+from polyglot.pipeline.plugins import Plugins, Registration, failure, run_code
 from polyglot.pipeline.steps.classes import load_classes
 from polyglot.pipeline.steps.context import StepContext
 from polyglot.pipeline.steps.jobs import Ask, Job, Result
@@ -43,9 +45,11 @@ class Runner:
             context, steps = StepContext(job.path, workspace), self.steps_of(workspace.struct)
             step = steps[0]
             try:
-                for step in steps:
-                    if step.function(workspace.own, context) is not None:
-                        raise FieldError("it returns a value, but a step changes its object in place")
+                with noticing() as use:
+                    for step in steps:
+                        if step.function(workspace.own, context) is not None:
+                            raise FieldError("it returns a value, but a step changes its object in place")
+                workspace.result.opened_files = bool(use.inputs())
                 workspace.finish()
             except SpoiledError:
                 pass

@@ -121,7 +121,7 @@ class Stepping:
         def deliver(parcel: Sequence[Job], delivered: list[Result]) -> None:
             for job, result in zip(parcel, delivered, strict=True):
                 results[job.path] = result
-                if memory and not (result.failure or result.spoiled):
+                if memory and not (result.failure or result.spoiled or result.opened_files):
                     memory.keep(structs[job.path], job, result)
             self._options.progress("Running build steps", len(results), len(paths))
 

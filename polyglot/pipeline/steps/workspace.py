@@ -5,6 +5,7 @@ from collections.abc import Buffer
 from functools import partial
 from typing import Any
 
+from polyglot.pipeline.file_use import unnoticed
 from polyglot.pipeline.steps.classes import UNFILLED, empty, fill, missing_attribute
 from polyglot.pipeline.steps.jobs import MAX_ADDED, SPOILED, Answer, Ask, Job, Kind, Read, Result, digest_of
 from polyglot.pipeline.steps.mapping import FieldError, Mapper
@@ -60,7 +61,8 @@ class Workspace:
         if not isinstance(name, str):
             raise TypeError(f"expected a path or a name, found a value of type {type(name).__name__}")
         if (answer := self._answers.get((kind, name))) is None:
-            answer = self._answers[kind, name] = self._ask(self._job.path, kind, name)
+            with unnoticed():
+                answer = self._answers[kind, name] = self._ask(self._job.path, kind, name)
             self.result.reads.append(Read(kind, name, digest_of(answer)))
         if answer == SPOILED:
             self.result.spoiled = name
