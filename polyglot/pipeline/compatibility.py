@@ -11,7 +11,7 @@ from polyglot.pipeline.building import build
 from polyglot.project.loading import load_project
 from polyglot.project.settings import Project
 from polyglot.runtime.image import Image, read_image
-from polyglot.runtime.matching import Matching
+from polyglot.runtime.matching import Matching, match
 from polyglot.runtime.repacking import ConversionError, repack
 
 
@@ -43,6 +43,8 @@ def compat(
     judged = set()
     for subject, message, location in _schema_faults(matching):
         judged.add(subject)
+        report.error(message, location or place)
+    for message, location in _renamed_members(old, new):
         report.error(message, location or place)
     for subject, fault in _conversion_faults(old_image, new):
         if subject not in judged:
@@ -91,6 +93,20 @@ def _schema_faults(matching: Matching) -> Iterator[tuple[str, str, Location | No
             if id(field) not in reported:
                 reported.add(id(field))
                 yield fault
+
+
+def _renamed_members(old: ir.Schema, new: ir.Schema) -> Iterator[tuple[str, Location | None]]:
+    """Without a fallback, readers refuse such a member where it is used. With one, they would misread it quietly."""
+    for name, was in match(old.enums, new.enums).items():
+        now = new.enum[name]
+        kept = match(was.members, now.members)
+        still_known = {member.value for member in kept.values()}
+        gone = {member.value: member.name for member in was.members if member.value not in still_known}
+        for member in now.members if was.fallback or now.fallback else ():
+            if member.name not in kept and (before := gone.get(member.value)):
+                message = f"the released member {was.name}.{before} is gone and {member.name} has its number, so each "
+                advice = f"If it was renamed, add [alias({before})]; if not, give {member.name} another number"
+                yield f"{message}side would read the fallback. {advice}", member.location
 
 
 def _ever_converts(matching: Matching, old: ir.Type, new: ir.Type) -> bool:

@@ -48,3 +48,12 @@ def test_incompatible_and_said_once(verdict, change, message):
     assert status == 1
     assert message in errors
     assert errors.count("error:") == 1
+
+
+@pytest.mark.parametrize(("member", "status"), [("C", 1), ("[alias(B)] C", 0), ("C = 7", 0)])
+def test_a_fallback_does_not_hide_a_renamed_member(tmp_path, capsys, member, status):
+    schema = "enum E {{ [fallback] A, {} }}\nT {{ E Kind }}"
+    polyglot.build(write_project(tmp_path / "old", schema.format("B"), {"t": ("T", {"Kind": "B"})}), tmp_path)
+    project = write_project(tmp_path / "new", schema.format(member), {"t": ("T", {"Kind": "C"})})
+    assert main(["compat", str(tmp_path / "main.pkg"), str(project)]) == status
+    assert capsys.readouterr().err.count("add [alias(B)]") == status
