@@ -19,6 +19,8 @@ from polyglot.runtime.unpacking import Unpacker, targets_of
 
 _SHORT_ARRAY = 16
 """Up to this length, sending an array's tail again is cheaper than finding what moved."""
+_SHORT_KEPT_ARRAY = 128
+"""Up to so many differences, an array that keeps its length is taken to have changed in place."""
 
 
 class _Side:
@@ -176,12 +178,16 @@ class Pairing:
         pairs = np.full(pool.count, NULL, np.int64)
         shared = np.minimum(old_counts, new_counts)
         pairs[ranges(new_starts, shared)] = ranges(old_starts, shared)
-        if len(resized := np.flatnonzero((old_counts != new_counts) & (shared > _SHORT_ARRAY))):
+        is_resized = old_counts != new_counts
+        if len(long := np.flatnonzero(shared > np.where(is_resized, _SHORT_ARRAY, _SHORT_KEPT_ARRAY))):
             old_contents, new_contents = self.old.contents(source), self.new.contents(number)
-            for row in resized:
+            for row in long:
                 old_rows = slice(old_starts[row], old_starts[row] + old_counts[row])
                 new_rows = slice(new_starts[row], new_starts[row] + new_counts[row])
-                found = align(old_contents[old_rows], new_contents[new_rows])
+                before, after = old_contents[old_rows], new_contents[new_rows]
+                if not is_resized[row] and np.count_nonzero(before != after) <= _SHORT_KEPT_ARRAY:
+                    continue
+                found = align(before, after)
                 pairs[new_rows] = np.where(found == NULL, NULL, found + old_rows.start)
         return pairs
 

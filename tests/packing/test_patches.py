@@ -89,6 +89,8 @@ def test_bytes_put_into_a_resource(tmp_path):
     blob, one = Random(1).randbytes(100_000), [["a", 1, "", "", "", "blob"]]
     old, new = table(tmp_path, one, blob), table(tmp_path, one, blob[:10] + b"x" + blob[10:70_000] + blob[70_100:])
     assert len(checked_patch(old, new)) < 200
+    of_the_same_length = table(tmp_path, one, b"x" + blob[:-1])
+    assert len(checked_patch(old, of_the_same_length)) < 200
 
 
 def test_patches_follow_one_another_and_fit_only_their_base(tmp_path):
