@@ -27,7 +27,7 @@ namespace Polyglot.Runtime.Internal
         public static IDisposable Unlock(object node)
         {
             object outer = Unlocked;
-            if (outer != Everything) Unlocked = node;
+            Unlocked = node;
             return new Scope(() => Unlocked = outer);
         }
 

@@ -14,6 +14,9 @@ namespace Polyglot.Runtime.Internal
         private readonly List<Write> _writes = new List<Write>();
         private readonly List<ModelNode> _made = new List<ModelNode>();
 
+        /// <summary>The new trees, which start unchanged whatever their hooks write.</summary>
+        private readonly List<ModelNode> _tops = new List<ModelNode>();
+
         /// <summary>Those whose hooks are due, children first.</summary>
         private readonly List<ModelNode> _hooked = new List<ModelNode>();
 
@@ -31,6 +34,7 @@ namespace Polyglot.Runtime.Internal
         {
             if (depth - 1 + made.Height() > Tree.MaxDepth) throw Place.Unfit("the tree would be too deep");
             _made.Add(made);
+            if (depth == 1) _tops.Add(made);
             Read(new Level(made, Mode.New, depth, null, isSaved), data);
         }
 
@@ -49,6 +53,7 @@ namespace Polyglot.Runtime.Internal
             {
                 foreach (ModelNode node in _hooked) node.RunHooks(loaded: !_resets);
             }
+            foreach (ModelNode top in _tops) top.Settle();
         }
 
         /// <summary>A node with initial values, which is made only if the document lacks a field.</summary>

@@ -319,3 +319,30 @@ def test_a_cached_link_follows_every_change():
     assert man.link_by_id is None
     top.man = man
     assert man.link_by_id is first
+
+
+def test_a_link_follows_a_map_of_values(arena):
+    session, unit = arena.Session(), arena.Unit(level=1)
+    session.guest = unit
+    with session.unlocked():
+        for power in (4, 5):
+            session.world.levels[1] = arena.Stats(power=power)
+            assert unit.link_by_level.power == power
+        del session.world.levels[1]
+    assert refusal(lambda: unit.link_by_level).reason == "broken_link"
+
+
+def test_a_loaded_tree_starts_unchanged_whatever_its_hooks_write():
+    sample, heard = load(job_of("Counter model { i32 Count }")), []
+    sample.Counter.on_loaded(lambda node: node.set("Count", 7))
+    node = sample.Counter.from_json("{}")
+    node.bind("Changed", heard.append)
+    node.flush()
+    assert (node.count, heard) == (7, [])
+
+
+def test_a_listener_that_a_new_child_binds_gets_the_stored_collections(arena):
+    battle, unit, heard = arena.Battle(), arena.Unit(), []
+    unit.bind("AddedToParent", lambda _: battle.bind(battle.QUEUE_CHANGED, heard.append))
+    battle.queue.append(unit)
+    assert [(event.previous, event.value) for event in heard] == [([], [unit])]

@@ -2,12 +2,15 @@
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from polyglot.runtime.model.events import Events, Notice, field_notice
+from polyglot.runtime.model.scopes import scopes
 from polyglot.runtime.model.shapes import Form, Slot
 from polyglot.runtime.model.tree import Core, Entries, keyed
+
+_UNHEARD = object()
 
 
 def replace(core: Core, slot: Slot, held: Any) -> list[Notice]:
@@ -26,27 +29,30 @@ def replace(core: Core, slot: Slot, held: Any) -> list[Notice]:
 
 def splice(core: Core, slot: Slot, start: int, stop: int, items: list[Any]) -> list[Notice]:
     """Puts items in place of a range of a list."""
-    held, previous = core.values[slot.index], _before(core, slot)
+    held = core.values[slot.index]
     old = held[start:stop]
     if not slot.child_type and slot.codec.same(old, items):
         return []
+    moved = items if len(old) == len(items) or not slot.child_type else items + held[stop:]
+    previous = _before(core, slot, chain(old, moved))
     held[start:stop] = items
     if not slot.child_type:
         return _written(core, slot, previous)
-    moved = items if len(old) == len(items) else held[start:]
     notices = _rehome(core, slot, old, zip(count(start), moved))
     return notices and notices + _written(core, slot, previous)
 
 
 def edit(core: Core, slot: Slot, removed: Sequence[Any], put: Mapping[Any, Any]) -> list[Notice]:
     """Removes keys of a map that are there, and puts others. Both come in key order."""
-    previous = _before(core, slot)
     held = core.values[slot.index]
     same = operator.is_ if slot.child_type else slot.item.same
     put = {key: item for key, item in put.items() if key not in held or not same(held[key], item)}
     if not (removed or put):
         return []
     old = {key: held[key] for key in (*removed, *put) if key in held}
+    previous = _before(core, slot, chain(old.values(), put.values()))
+    # Taking a snapshot may have put a sorted map in its place.
+    held = core.values[slot.index]
     for key in removed:
         del held[key]
     held.is_sorted &= all(key in old for key in put)
@@ -58,13 +64,20 @@ def edit(core: Core, slot: Slot, removed: Sequence[Any], put: Mapping[Any, Any])
     return _rehome(core, slot, list(old.values()), placed) + _written(core, slot, previous)
 
 
-def _before(core: Core, slot: Slot) -> Any:
-    return core.snapshot(slot) if slot.event.storage else None
+def _before(core: Core, slot: Slot, involved: Iterable[Any]) -> Any:
+    """Copies of a collection cost as much as it is long, so none are made unless some listener could run."""
+    if not slot.event.storage:
+        return None
+    below = (one for node in involved for one in node._core.subtree()) if slot.child_type else ()
+    may_be_heard = scopes.queue is not None or any(one.listeners for one in chain(core.route, below))
+    return core.snapshot(slot) if may_be_heard else _UNHEARD
 
 
 def _written(core: Core, slot: Slot, previous: Any) -> list[Notice]:
     core.touch()
-    return [field_notice(core, slot, previous)]
+    if slot.form is Form.MAP:
+        core.route[-1].era = None
+    return [] if previous is _UNHEARD else [field_notice(core, slot, previous)]
 
 
 def _rehome(core: Core, slot: Slot, old: Sequence[Any], placed: Iterable[tuple[Any, Any]]) -> list[Notice]:

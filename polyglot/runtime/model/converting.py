@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from polyglot.collector import without_collection
 from polyglot.runtime.bindings import fields_of
 from polyglot.runtime.model import making
 from polyglot.runtime.model.tree import MAX_DEPTH, Core, gathered, keyed
@@ -10,6 +11,7 @@ from polyglot.runtime.saving.errors import ModelError, Refusal
 from polyglot.runtime.views import View
 
 
+@without_collection()
 def convert(view: View, made: dict[Any, Any]) -> Any:
     """`made` is a converter's record of the objects so far, so a node is one object however it is reached."""
     values = Converter()
@@ -37,4 +39,6 @@ def convert(view: View, made: dict[Any, Any]) -> Any:
 
     node = node_of(view, ())
     making.run_hooks("loaded", fresh)
+    if fresh:
+        node._core.take_changed()
     return node

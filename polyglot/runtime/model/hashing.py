@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from xxhash import xxh64_intdigest
 
+from polyglot.collector import without_collection
 from polyglot.runtime.model.shapes import Form, Slot
 from polyglot.runtime.model.tree import Core
 from polyglot.runtime.model.writing_documents import children_for, field_document, slots_for
@@ -38,7 +39,7 @@ def audience_of(core: Core, groups: Iterable[str]) -> Audience:
 
 
 def content_hash(core: Core, audience: Audience) -> int:
-    with judging(core.place()):
+    with judging(core.place()), without_collection():
         return node_hash(core, audience)
 
 

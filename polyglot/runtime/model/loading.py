@@ -64,6 +64,8 @@ class _Draft(Struct):
                 send(self.apply())
         finally:
             making.run_hooks(hook, self.hooked())
+        if self.is_new:
+            self.core.take_changed()
 
 
 class _Mode(Enum):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import msgspec
 
 from polyglot import ir
+from polyglot.collector import without_collection
 from polyglot.runtime.model import hashing, links, loading, making
 from polyglot.runtime.model.events import Binding, Events, Listener, Notice, deferred, send
 from polyglot.runtime.model.properties import Initial, property_of
@@ -153,7 +154,8 @@ class Node(_Base):
 
     def copy(self) -> Self:
         """Deep and detached, with no listeners."""
-        copied: Any = making.copy(self._core).node
+        with without_collection():
+            copied: Any = making.copy(self._core).node
         return copied  # type: ignore[no-any-return]
 
     def assign(self, other: Self) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from polyglot.collector import without_collection
 from polyglot.runtime.model.hashing import audience_of, field_sum, node_hash
 from polyglot.runtime.model.node import Node
 from polyglot.runtime.model.shapes import Form, Slot
@@ -45,12 +46,14 @@ class _Sent(Struct, frozen=True):
 class Replicator:
     """Tells replicas of a node, as the audience of these groups may see it."""
 
+    @without_collection()
     def __init__(self, node: Node, groups: Iterable[str] = ()) -> None:
         self._audience = audience_of(node._core, groups)
         self._writing = Writing(self._audience)
         with judging(node._core.place()):
             self._sent = self._note(node._core)
 
+    @without_collection()
     def snapshot(self) -> bytes:
         """All that has been sent: the node as it was at the last delta. Later deltas follow on from it."""
         with judging(self._sent.core.place()):

@@ -61,7 +61,7 @@ class Core:
         self.sums: dict[Slot, dict[Audience, Sum]] = {}
         self.attachment: Attachment | None = None
         self.era: object = None
-        """Of a topmost node: it is replaced when any node below comes, goes or moves. None until a link is read."""
+        """Of a topmost node: it is replaced when a map or a child field below changes. None until a link is read."""
         self.linked: dict[str, tuple[object, Any, Any]] | None = None
         """For each link into the tree that was read: the era, the key and the target."""
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import xxhash
 
+from polyglot.collector import without_collection
 from polyglot.ir.varints import MalformedError, Reader, Writer, need
 from polyglot.runtime.saving.errors import MisfitError, ModelError, Refusal
 
@@ -54,6 +55,7 @@ def encode(document: Document) -> bytes:
     return bytes(encoder.out)
 
 
+@without_collection()
 def unpack(buffer: Buffer) -> Document:
     data = bytes(memoryview(buffer))
     content = data[:-_CHECKSUM_SIZE]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
+from polyglot.collector import without_collection
 from polyglot.runtime.objects import Object, blank
 from polyglot.runtime.saving import documents, json_text
 from polyglot.runtime.saving.catalog import Catalog
@@ -14,16 +15,19 @@ from polyglot.runtime.saving.frozen import refuse_change
 lazy from polyglot.runtime.model import loading, writing_documents
 
 
+@without_collection()
 def to_bytes(root: Object) -> bytes:
     with judging(type(root).__name__):
         return documents.pack(_document(root))
 
 
+@without_collection()
 def to_json(root: Object, indent: int | None) -> str:
     with judging(type(root).__name__):
         return json_text.to_text(_document(root), indent)
 
 
+@without_collection()
 def create[T: Object](kind: type[T], document: Document) -> T:
     catalog = _catalog(kind)
     asked = catalog.name_of(kind)
@@ -42,6 +46,7 @@ def load(root: Object, document: Document, *, patch: bool) -> None:
     prepare(root, document, patch=patch)()
 
 
+@without_collection()
 def prepare(root: Object, document: Document, *, patch: bool) -> Callable[[], None]:
     """Judges the whole document, changing nothing. What it returns makes the changes."""
     if type(root) is not root._unfrozen():

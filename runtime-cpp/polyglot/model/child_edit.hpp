@@ -17,6 +17,12 @@ inline u32 height_of(const model::node& at) noexcept {
     return 1 + below;
 }
 
+inline bool has_listeners_below(const model::node& at) noexcept {
+    bool found = at._state.first != nullptr;
+    for_each_child(at, [&](const model::node& child) { found = found || has_listeners_below(child); });
+    return found;
+}
+
 /// Takes some children out and puts some in. A child that is in both stays.
 class child_edit {
 public:
@@ -54,7 +60,7 @@ public:
 
     void apply() {
         const model::child_field& field = children();
-        if (field_->event_storage) before_ = field.list();
+        if (stores()) before_ = field.list();
         const marks marked(*this);
         for (const auto& one : in_) one.second.child->_state.coming = true;
         for (const model::ref<>& child : out_) {
@@ -63,13 +69,13 @@ public:
         }
         field_->_shape->key ? fill_map(field) : fill_array(field);
         if (!differs()) return;
-        for (kept_hash& kept : owner_->_state.hashes) kept.sums[position_of(*owner_, *field_)] = {};
+        for (kept_hash& kept : owner_->_state.hashes) amend(kept.sums[position_of(*owner_, *field_)], kept.audience);
         touch(*owner_, *field_);
     }
 
     /// After `apply`.
     void add_notices(std::vector<notice>& notices) const {
-        if (!differs()) return;
+        if (!differs() || unheard_) return;
         using model::events;
         const bool rooted = owner_->root() != nullptr;
         for (const model::ref<>& child : left_) {
@@ -96,6 +102,7 @@ public:
             return refused(reason::bad_key, *owner_, field_,
                            joined("'", *unfit_, "' is no key of this map, or comes twice"));
         if (status checked = check(); !checked) return checked;
+        unheard_ = !may_be_heard();
         apply();
         std::vector<notice> notices;
         add_notices(notices);
@@ -178,6 +185,39 @@ private:
         for (std::size_t i = position_; i < end; ++i) place(items[i], {i, {}});
     }
 
+    bool stores() const noexcept { return field_->event_storage && !unheard_; }
+
+    /// Before `apply`. False only if no event of this write could reach a listener.
+    bool may_be_heard() const noexcept {
+        bool heard = scopes.queue != nullptr;
+        for (const model::node* at = owner_.get(); at; at = at->parent()) heard |= at->_state.first != nullptr;
+        for (const model::ref<>& child : out_) heard = heard || has_listeners_below(*child);
+        for (const auto& one : in_) heard = heard || has_listeners_below(*one.second.child);
+        const std::vector<model::ref<>>& items = children()._items;
+        for (std::size_t i = position_ + out_.size(); in_.size() != out_.size() && i < items.size(); ++i)
+            heard = heard || items[i]->_state.first;
+        return heard;
+    }
+
+    /// Keeps a collection's sum, so that the next hash need only look at the children of this write.
+    void amend(kept_sum& total, std::string_view audience) const {
+        // Children that left must be taken off the stale list, which is worth it only while that is short.
+        const std::size_t most_stale = left_.empty() ? children().size() : 64;
+        if (!total.valid || total.has_gaps || total.stale.size() > most_stale) {
+            total = {};
+            return;
+        }
+        for (const model::ref<>& child : left_) {
+            if (const kept_hash* const kept = hash_for(*child, audience)) total.sum -= kept->term;
+        }
+        if (!left_.empty()) std::erase_if(total.stale, [](const model::node* child) { return !child->parent(); });
+        for (const model::ref<>& child : renamed_) total.stale.push_back(child.get());
+        for (const model::ref<>& child : came_) {
+            if (kept_hash* const kept = hash_for(*child, audience)) kept->term = 0;
+            total.stale.push_back(child.get());
+        }
+    }
+
     bool differs() const noexcept { return !left_.empty() || !renamed_.empty() || !came_.empty(); }
 
     notice bubbling(std::string_view event, const model::ref<>& child) const {
@@ -198,6 +238,7 @@ private:
     std::map<std::string, placed> in_;  ///< In their new order.
     std::optional<std::string> unfit_;
     model::child_list before_;
+    bool unheard_ = false;
 };
 
 }  // namespace detail

@@ -32,7 +32,8 @@ inline constexpr u32 deepest_path = 64;
 struct kept_sum {
     bool valid = false;
     u64 sum = 0;
-    std::vector<model::node*> stale;  ///< Children that changed since.
+    std::vector<model::node*> stale;  ///< Children that came, moved or changed since.
+    bool has_gaps = false;            ///< Of an array: the audience lacks a child, and counts the others its own way.
 };
 
 struct kept_hash {
@@ -40,7 +41,7 @@ struct kept_hash {
     bool fresh = false;
     u64 hash = 0;
     u64 term = 0;                ///< What it adds to its collection's sum.
-    std::size_t position = 0;    ///< In an array, among the children that the audience has.
+    std::size_t position = 0;    ///< In an array with gaps, among the children that the audience has.
     std::vector<kept_sum> sums;  ///< By field.
 };
 

@@ -73,8 +73,11 @@ private:
     }
 
     bool add_up(const model::node& at, const field_info& field, kept_sum& total) {
+        const bool is_array = field.holds == holds::child_array;
+        for (const model::node* const child : total.stale) total.valid &= !is_array || audience_.has(*child);
         if (!total.valid) {
             total = {true, 0, shown(at, field)};
+            total.has_gaps = is_array && total.stale.size() < children_in(at, field).size();
             std::size_t position = 0;
             for (model::node* const child : total.stale) kept(*child).term = 0, kept(*child).position = position++;
         }
@@ -85,7 +88,8 @@ private:
             kept_hash& below = kept(child);
             binary_writer term;
             term.little(below.hash, 8);
-            term.raw(field.holds == holds::child_map ? child._state.key.text : std::to_string(below.position));
+            const map_key& key = child._state.key;
+            term.raw(is_array ? std::to_string(total.has_gaps ? below.position : key.number) : key.text);
             total.sum -= below.term;
             total.sum += below.term = field.holds == holds::child ? below.hash : term.hash();
         }

@@ -1,6 +1,7 @@
 // What scripts cannot reach: the typed API, hooks, ownership and allocations. It is compiled without exceptions.
 #include <algorithm>
 #include <cstdio>
+#include <random>
 #include <sstream>
 
 #include "arena.hpp"
@@ -191,6 +192,32 @@ void allocations() {
     CHECK(count == 0);
 }
 
+// A copy has no kept sums, so its hash is worked out afresh.
+void sums() {
+    const auto fight = model::make<battle>();
+    const auto first = model::make<unit>();
+    fight->queue.push_back(first);
+    std::vector<model::ref<gear>> spare = {model::make<gear>(), model::make<trap>(), model::make<blade>()};
+    std::minstd_rand random(1);
+    for (int step = 0; step < 3000; ++step) {
+        auto& bag = first->bag;
+        const std::string key(1, static_cast<char>('a' + random() % 4));
+        model::ref<gear>& one = spare[random() % spare.size()];
+        switch (random() % 6) {
+            case 0: (void)bag.try_insert(random() % (bag.size() + 1), one); break;
+            case 1: (void)bag.try_erase(random() % (bag.size() + 1)); break;
+            case 2: (void)fight->named.try_put(polyglot::owned::name(key), one); break;
+            case 3: (void)fight->named.try_erase(polyglot::owned::name(key)); break;
+            case 4: one = model::copy(*one); break;
+            default: ++one->damage;
+        }
+        if (bag.size() > 5) bag.clear();
+        if (random() % 3) continue;
+        const std::vector<std::string> groups(random() % 2, "server");
+        CHECK(*model::content_hash(*fight, groups) == *model::content_hash(*model::copy(*fight), groups));
+    }
+}
+
 void reflection() {
     const auto alice = model::make<hero>();
     const polyglot::struct_info& type = alice->describe();
@@ -234,6 +261,7 @@ int main(int, char** arguments) {
         {"members", members},       {"listeners", listeners}, {"guards", guards},
         {"hooks", hooks},           {"ownership", ownership}, {"allocations", allocations},
         {"reflection", reflection}, {"graphs", graphs},       {"verdict", verdict},
+        {"sums", sums},
     };
     file = arguments[2];
     all.at(arguments[1])();

@@ -34,7 +34,18 @@ namespace Arena
             Hooks.Add("Unit.init");
         }
 
-        partial void OnLoaded() => Hooks.Add($"Unit.loaded {Path}");
+        internal void Within(Action action)
+        {
+            using (Unlocked()) action();
+        }
+
+        internal static Action<Unit> AfterLoading;
+
+        partial void OnLoaded()
+        {
+            Hooks.Add($"Unit.loaded {Path}");
+            AfterLoading?.Invoke(this);
+        }
     }
 
     public partial class Hero
@@ -68,6 +79,27 @@ internal static class ModelCases
         Unit.Hooks.Clear();
         Schema.FromBytes<Unit>(save);
         Equal("Unit.loaded Pet,Unit.loaded ", string.Join(",", Unit.Hooks.Where(one => one.Contains("loaded"))));
+    }
+
+    public static void HooksLeaveANewTreeUnchangedAndYieldToInnerScopes()
+    {
+        Unit.AfterLoading = loaded =>
+        {
+            loaded.Health = 7;
+            new Unit().Within(() => Refused(ModelReason.ReadOnly, () => loaded.Set("Rank", 3)));
+        };
+        try
+        {
+            Unit unit = Schema.FromBytes<Unit>(new Unit().ToBytes());
+            int changes = 0;
+            unit.Bind(ModelEvent.Changed, _ => changes++);
+            unit.Flush();
+            Equal((7, 0), (unit.Health, changes));
+        }
+        finally
+        {
+            Unit.AfterLoading = null;
+        }
     }
 
     public static void ViewsBecomeTreesAndLinksLeadIntoPackages()
