@@ -127,7 +127,7 @@ namespace Polyglot.Runtime.Internal
 #if POLYGLOT_VERIFY_READS
             if (!section.Holds(at)) throw new InvalidOperationException("the target is no object");
 #endif
-            int ordinal = section.Ordinal + (int)((uint)(at - section.Start) / (uint)section.Stride);
+            int ordinal = section.Ordinal + section.RowOf(at);
             if (_all != null) return _all[ordinal] ??= Begin(at, (int)section.Id);
             if (!_few.TryGetValue(ordinal, out DataObject made)) _few[ordinal] = made = Begin(at, (int)section.Id);
             if (_few.Count > _image.ObjectCount / 32) UseArray();

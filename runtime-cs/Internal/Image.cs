@@ -150,6 +150,7 @@ namespace Polyglot.Runtime.Internal
             (section.Count, section.Size) = ((int)count, (int)size);
             if (section.Kind == SectionKind.Objects)
             {
+                section.Reciprocal = uint.MaxValue / (uint)section.Stride + 1UL;
                 SectionsBefore[section.Id + 1] = 1;
                 ObjectsBefore[section.Id + 1] = section.Count;
             }

@@ -22,6 +22,9 @@ namespace Polyglot.Runtime.Internal
         /// <summary>For objects: how many objects lie before the first of these.</summary>
         public int Ordinal;
 
+        /// <summary>For objects: 2^32 over the stride, rounded up, so that finding a row needs no division.</summary>
+        public ulong Reciprocal;
+
         /// <summary>For objects, resources and pools: what must be checked in each element.</summary>
         public Slot[] Slots;
 
@@ -31,6 +34,9 @@ namespace Polyglot.Runtime.Internal
         public nint End => Start + Size;
 
         public nint this[int index] => Start + index * Stride;
+
+        /// <summary>For objects: the position of the one at an address.</summary>
+        public int RowOf(nint at) => (int)((uint)(at - Start) * Reciprocal >> 32);
 
         public bool Holds(nint at) => (nuint)(at - Start) < (uint)Size;
     }

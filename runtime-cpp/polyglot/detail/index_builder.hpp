@@ -10,6 +10,13 @@ namespace polyglot::detail::updates {
 /// The index of a hash or sorted section, or `none` for the table of paths.
 inline u32 index_of(const section& one) noexcept { return one.kind == section_kind::sorted ? one.id : one.id - 1; }
 
+/// A checked sorted index over one section of an earlier package, whose order may still be right.
+struct stored_order {
+    const u8* data = nullptr;
+    u32 entries = 0;  ///< The position of its pointers, which are as many as the objects.
+    const section* objects = nullptr;
+};
+
 class index_builder {
 public:
     u32 buckets = 0;
@@ -17,7 +24,8 @@ public:
     bool in_place = false;  ///< The objects of its one section lie in the index's order, so it needs no section.
 
     /// Indexes the checked elements of neighbouring sections. `id` is `none` for the table of paths.
-    void build(const u8* data, const schema_tables& schema, u32 id, const section* covered, u32 section_count) {
+    void build(const u8* data, const schema_tables& schema, u32 id, const section* covered, u32 section_count,
+               stored_order stored = {}) {
         data_ = data, origin_ = covered->position, field_count_ = 0;
         for (u32 i = 0; id != none && i < schema.indexes[id].field_count; ++i) {
             const field_entry& field = schema.fields[schema.indexes[id].fields[i]];
@@ -36,6 +44,11 @@ public:
         u32 total = 0;
         for (u32 i = 0; i < section_count; ++i) total += covered[i].count;
         entries_ = list<u32>::unset(total);
+        count_ = total;
+        if (!hashed && stored.data && stored.objects->count == total && section_count == 1 &&
+            carry_over(stored, *covered, unique)) {
+            return;
+        }
         u32* next = entries_.begin();
         for (const section* one = covered; one != covered + section_count; ++one) {
             for (u32 row = 0, count = one->count, at = one->position, stride = one->stride; row < count; ++row) {
@@ -137,6 +150,31 @@ private:
             }
         }
         repeated = equal;
+        return true;
+    }
+
+    /// Lists the objects in a stored order. False unless that proves to be what sorting would give: entries that rise
+    /// strictly are distinct, so as many as there are objects are all of them.
+    bool carry_over(stored_order stored, const section& objects, bool unique) noexcept {
+        for (u32 i = 0; i < field_count_; ++i) {
+            if (fields_[i].partial) return false;
+        }
+        const key_field first = fields_[0];
+        const bool rank_is_all = field_count_ == 1 && !is_text(first.kind);
+        const auto shift = static_cast<u32>(std::countr_zero(stored.objects->stride));
+        const u32 scale = inverse_of(stored.objects->stride >> shift) * objects.stride;
+        const u32 old_start = stored.objects->position, start = objects.position;
+        u32 from = stored.entries, before = 0;
+        u64 rank_before = 0;
+        for (u32& entry : entries_) {
+            const u32 at = start + ((from + 1 + load<u32>(stored.data + from) - old_start) >> shift) * scale;
+            const u64 next = is_text(first.kind) ? 0 : rank(at, first);
+            if (next <= rank_before && before) {
+                const int order = next < rank_before ? 1 : rank_is_all ? 0 : compare(before, at);
+                if (order > 0 || (order == 0 && (unique || at <= before))) return false;
+            }
+            entry = before = at, rank_before = next, from += 4;
+        }
         return true;
     }
 

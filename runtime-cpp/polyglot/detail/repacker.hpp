@@ -36,6 +36,7 @@ private:
         rows covered;
         bool hashed, in_place;
         u32 buckets, count;
+        stored_order order;
     };
 
     repacker(const list<input*>& inputs, const schema_tables& schema) noexcept
@@ -197,18 +198,29 @@ private:
         const input& last = *inputs_.end()[-1];
         const index_table* stored = id == none ? &last.package.path_table : nullptr;
         const list<index_entry>& old = last.package.schema->indexes;
+        stored_order order;
         if (id != none) {
             const u32 owner = schema_.indexes[id].owner, old_owner = last.schemas.stored_structs[owner];
             const u32 earlier = id - bisect(0, id, [&](u32 i) { return schema_.indexes[i].owner < owner; });
             const u32 same = earlier + bisect(0, old.size(), [&](u32 i) { return old[i].owner < old_owner; });
-            if (same < old.size()) stored = &last.package.indexes[same];
+            if (same < old.size()) stored = &last.package.indexes[same], order = order_of(last.package, same);
         }
         const bool hashed = id == none || schema_.indexes[id].hashed;
         // A guess is left out if it would claim more memory than the index can need.
         u64 objects = 0;
         for (u32 i = covered.first; i < covered.end(); ++i) objects += plan_.sections[i].count;
         const bool fits = stored && !stored->stride && stored->count <= 2 * objects + 16;
-        indexes_.add({id, covered, hashed, !fits, fits ? stored->buckets : 0, fits ? stored->count : 0});
+        indexes_.add({id, covered, hashed, !fits, fits ? stored->buckets : 0, fits ? stored->count : 0, order});
+    }
+
+    /// Empty unless the index is sorted, has a section, and holds all the objects of one section.
+    static stored_order order_of(const image& package, u32 id) noexcept {
+        const index_table& table = package.indexes[id];
+        const rows family = package.family(package.schema->indexes[id].owner);
+        if (package.schema->indexes[id].hashed || table.stride || family.count != 1) return {};
+        const section& objects = package.sections[family.first];
+        if (table.count != objects.count) return {};
+        return {package.data, static_cast<u32>(table.entries - package.data), &objects};
     }
 
     /// Lays out the file by the indexes' outlines, and writes all else. Null if that fails.
@@ -277,7 +289,7 @@ private:
         for (u32 i = 0; i < indexes_.size() && conflict_.empty(); ++i) {
             index_outline& one = indexes_[i];
             index_builder& index = built[i];
-            index.build(data, schema_, one.id, &plan_.sections[one.covered.first], one.covered.count);
+            index.build(data, schema_, one.id, &plan_.sections[one.covered.first], one.covered.count, one.order);
             if (index.repeated) note_repeat(one.id, data, index.repeated);
             as_outlined &= one.in_place == index.in_place &&
                            (one.in_place || (one.buckets == index.buckets && one.count == index.count()));

@@ -32,7 +32,7 @@ namespace Polyglot.Runtime.Internal
             if (_entries.Length < Count) _entries = new ulong[Count];
             Indexing.ListCovered(_image, index, Entries);
             foreach (FieldInfo field in index.Fields)
-                if (field.Type.Code is Code.Optional or Code.Pointer or Code.F32 or Code.F64) LeaveOut(field);
+                if (MayLeaveOut(field)) LeaveOut(field);
             // One small number has a quicker test of its own.
             TypeInfo first = Plain(index.Fields[0]);
             if ((index.Fields.Length > 1 || first.Size > sizeof(uint)) && !AnyNeighbours(1)) return;
@@ -44,6 +44,36 @@ namespace Polyglot.Runtime.Internal
                 if (type.IsText) SortByText(keys, type);
                 else for (int shift = 0; shift < 8 * type.Size; shift += 32) SortByRank(keys, type, shift);
             }
+        }
+
+        /// <summary>
+        /// Fills a section in the order of a stored index. False unless that proves to be what sorting would give.
+        /// </summary>
+        /// <remarks>Entries that rise strictly are distinct, so as many as there are objects are all of them.</remarks>
+        [MethodImpl(Checker.Hot)]
+        public bool TryCarryOver(IndexInfo index, Section section, Placement objects, Section stored)
+        {
+            if (stored.Count != section.Count || Array.Exists(index.Fields, MayLeaveOut)) return false;
+            _index = index;
+            (TypeInfo type, int offset, nint start) = (index.Fields[0].Type, index.Fields[0].Offset, _image.Start);
+            (int size, ulong sign, bool isPointer) = (type.Size, Indexing.SignOf(type), type.IsPointer);
+            (bool isText, bool isRankAll) = (type.IsText, !type.IsText && index.Fields.Length == 1);
+            (nint before, ulong rankBefore, int mostOrder) = (0, 0, index.IsUnique ? -1 : 0);
+            for (nint from = stored.Start, to = section.Start, end = stored.End; from < end; from += 4, to += 4)
+            {
+                nint at = objects.Moved(Raw.Target(from));
+                ulong rank = isPointer ? (ulong)(Raw.Target(at + offset) - start)
+                    : isText ? 0
+                    : Indexing.Rank(at + offset, size, sign, isFloat: false);
+                if (rank <= rankBefore && before != 0)
+                {
+                    int order = rank < rankBefore ? 1 : isRankAll ? 0 : Compare(before, at);
+                    if (order > mostOrder || (order == 0 && at <= before)) return false;
+                }
+                Output.Point(to, at);
+                (before, rankBefore) = (at, rank);
+            }
+            return true;
         }
 
         /// <summary>Whether two of the objects are equal in all fields.</summary>
@@ -60,6 +90,18 @@ namespace Polyglot.Runtime.Internal
 
         private static TypeInfo Plain(FieldInfo field) =>
             field.Type.Code == Code.Optional ? field.Type.Item : field.Type;
+
+        private static bool MayLeaveOut(FieldInfo field) =>
+            field.Type.Code is Code.Optional or Code.Pointer or Code.F32 or Code.F64;
+
+        /// <summary>Compares the objects at two addresses.</summary>
+        private int Compare(nint a, nint b)
+        {
+            foreach (FieldInfo field in _index.Fields)
+                if (Indexing.Compare(Plain(field), a + field.Offset, b + field.Offset) is var order and not 0)
+                    return order;
+            return 0;
+        }
 
         /// <summary>Drops the objects whose key is absent, null or NaN.</summary>
         [MethodImpl(Checker.Hot)]
@@ -90,14 +132,7 @@ namespace Polyglot.Runtime.Internal
             {
                 // The high halves are left from the last sort, and rise only where the objects do.
                 if (entries[i - 1] >> 32 < entries[i] >> 32) continue;
-                int order = 0;
-                foreach (FieldInfo field in _index.Fields)
-                {
-                    nint keys = _image.Start + field.Offset;
-                    order = Indexing.Compare(Plain(field), keys + (int)entries[i - 1], keys + (int)entries[i]);
-                    if (order != 0) break;
-                }
-                if (order >= least) return true;
+                if (Compare(_image.Start + (int)entries[i - 1], _image.Start + (int)entries[i]) >= least) return true;
             }
             return false;
         }

@@ -22,8 +22,7 @@ namespace Polyglot.Runtime.Internal
 
         /// <summary>Where one of its objects lies in the output.</summary>
         [MethodImpl(Raw.Inline)]
-        public nint Moved(nint at) =>
-            Part.Start + (FirstRow + (int)((uint)(at - Section.Start) / (uint)Section.Stride)) * (int)Part.Stride;
+        public nint Moved(nint at) => Part.Start + (FirstRow + Section.RowOf(at)) * (int)Part.Stride;
     }
 
     /// <summary>A package that is repacked.</summary>

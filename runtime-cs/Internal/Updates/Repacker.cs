@@ -162,16 +162,38 @@ namespace Polyglot.Runtime.Internal
             if (BuildTable(image, image.Hashes[0]) is var path && path != 0)
                 throw Clash($"two objects have the path '{Input.TextAt(path)}'");
             var sorter = new IndexSorter(image);
+            var orders = StoredOrders();
             foreach (IndexInfo index in _schema.Indexes)
             {
+                if (image.Sorted[index.Id] is Section section
+                    && orders.TryGetValue((index.Struct, FieldNames(index)), out var stored)
+                    && sorter.TryCarryOver(index, section, stored.Objects, stored.Order)) continue;
                 bool isSound = index.IsHashed
                     ? BuildTable(image, image.Hashes[index.Id + 1]) == 0
                     : TryBuildSorted(image, index, sorter);
                 if (isSound) continue;
-                string fields = string.Join(", ", Array.ConvertAll(index.Fields, field => field.Name));
+                string fields = FieldNames(index);
                 throw Clash($"{index.Struct.Name}.{fields}: two objects have the same value, which must be unique");
             }
         }
+
+        /// <summary>The stored indexes over one section, by the struct that it becomes and their fields.</summary>
+        private Dictionary<(StructInfo, string), (Placement Objects, Section Order)> StoredOrders()
+        {
+            var orders = new Dictionary<(StructInfo, string), (Placement, Section)>();
+            foreach (Input input in _inputs)
+                foreach (IndexInfo index in input.Image.Schema.Indexes)
+                {
+                    Image image = input.Image;
+                    if (image.Sorted[index.Id] is null || image.ObjectsIn(index.Struct).Length != 1) continue;
+                    Placement objects = input.Placements[image.SectionsBefore[index.Struct.Id]];
+                    orders[(objects.Becomes, FieldNames(index))] = (objects, image.Sorted[index.Id]);
+                }
+            return orders;
+        }
+
+        private static string FieldNames(IndexInfo index) =>
+            string.Join(", ", Array.ConvertAll(index.Fields, field => field.Name));
 
         /// <summary>Returns the address of a key that occurs twice, or 0.</summary>
         private static nint BuildTable(Image image, HashTable table)
