@@ -109,22 +109,26 @@ private:
         }
     }
 
+    void copy_up_to_16(transfer some, u32 width) const noexcept {
+        if (width == 1) return copy_short<1>(some, width);
+        if (width < 4) return copy_short<2>(some, width);
+        if (width < 8) return copy_short<4>(some, width);
+        copy_short<8>(some, width);
+    }
+
     void copy(transfer some, u32 width) const noexcept {
         if (!some.from.listed && !some.to.listed && some.from.step == width && some.to.step == width) {
             std::memcpy(data_ + some.to.first, some.data + some.from.first, some.count * width);
             return;
         }
-        if (width == 1) return copy_short<1>(some, width);
-        if (width < 4) return copy_short<2>(some, width);
-        if (width < 8) return copy_short<4>(some, width);
-        if (width <= 16) return copy_short<8>(some, width);
+        if (width <= 16) return copy_up_to_16(some, width);
         for (u32 row = 0; row < some.count; ++row) std::memcpy(data_ + some.to[row], some.data + some.from[row], width);
     }
 
     void set(transfer some, u32 width, u64 value) const noexcept {
         u8 bytes[8];
         store(bytes, value);
-        copy({bytes, {}, some.to, some.count}, width);
+        copy_up_to_16({bytes, {}, some.to, some.count}, width);
     }
 
     void texts(transfer some, u32 distance) const noexcept {
