@@ -43,9 +43,11 @@ class Paths:
         self.listed = _elements(image.section(Kind.PATHS), Kind.PATHS)
         key_of = cache(partial(_key_of, image.schema))
         self.runs = [self._run(memory, at, key_of) for at in _elements(image.section(Kind.RUNS), Kind.RUNS)]
-        self.runs_by_prefix: dict[str, list[_Run]] = {}
+        self.runs_by_prefix: dict[str, dict[_Key | None, list[_Run]]] = {}
+        """And by their key, if they have one, so that the runs of many subtypes share one lookup."""
         for run in self.runs:
-            self.runs_by_prefix.setdefault(run.prefix, []).append(run)
+            key = None if isinstance(run.naming, int) else run.naming
+            self.runs_by_prefix.setdefault(run.prefix, {}).setdefault(key, []).append(run)
         self.prefix_lengths = sorted(set(map(len, self.runs_by_prefix)))
 
     def _run(self, memory: Memory, at: int, key_of: Callable[[str], _Key]) -> _Run:
@@ -65,7 +67,11 @@ class Paths:
             position: int = _read_target(memory, listed + 8)
             return position
         prefixes = (path[:length] for length in self.prefix_lengths if length <= len(path))
-        found = (_find_in(memory, run, path) for prefix in prefixes for run in self.runs_by_prefix.get(prefix, ()))
+        found = (
+            _find_in(memory, key, runs, path[len(prefix) :])
+            for prefix in prefixes
+            for key, runs in self.runs_by_prefix.get(prefix, {}).items()
+        )
         return min(filter(None, found), default=0)
 
     def path_at(self, memory: Memory, position: int) -> str:
@@ -106,13 +112,17 @@ def _key_of(schema: ir.Schema, struct: str) -> _Key:
     return _Key(schema.indexes.index(key), reader, field.offset)
 
 
-def _find_in(memory: Memory, run: _Run, path: str) -> int:
-    rest, naming = path[len(run.prefix) :], run.naming
-    is_number = isinstance(naming, int) or naming.reader is not readers.TEXT
+def _find_in(memory: Memory, key: _Key | None, runs: list[_Run], rest: str) -> int:
+    """The runs have one prefix and one key, and are in file order. `rest` is what follows the prefix."""
+    is_number = key is None or key.reader is not readers.TEXT
     if is_number and not _PLAIN_DECIMAL.fullmatch(rest):
         return 0
-    if isinstance(naming, int):
-        row = int(rest) - naming
-        return run.objects[row] if 0 <= row < len(run.objects) else 0
-    position = find_by_key(memory, naming.index_id, (int(rest) if is_number else rest,))
-    return position if position in run.objects else 0
+    if key is None:
+        number = int(rest)
+        for run in runs:
+            if isinstance(first := run.naming, int) and 0 <= number - first < len(run.objects):
+                return run.objects[number - first]
+        return 0
+    position = find_by_key(memory, key.index_id, (int(rest) if is_number else rest,))
+    row = bisect_right(runs, position, key=lambda run: run.objects.start)
+    return position if row and position in runs[row - 1].objects else 0
