@@ -52,7 +52,8 @@ class Engine:
 
     def explore(self, target: str, kept: Path, *, keep_every: int, seed: int, seconds: int = 0, runs: int = -1) -> Run:
         """Mutates until either bound is reached. One input in `keep_every` goes into `kept`, sealed."""
-        options = [f"-seed={seed}", f"-max_total_time={seconds}", f"-runs={runs}"]
+        # Changes piled on one another would hardly ever leave an input that opens.
+        options = ["-mutate_depth=1", f"-seed={seed}", f"-max_total_time={seconds}", f"-runs={runs}"]
         return self._run(target, kept / "mutant", keep_every, options)
 
     def export_corpus(self, target: str, kept: Path) -> Run:

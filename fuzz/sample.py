@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 import polyglot
-from polyglot.conformance.python.player import Stage
+from polyglot.conformance.python.player import Operation, Stage
 from polyglot.conformance.python.witness import import_generated
 from polyglot.files import write_files
 from polyglot.runtime.saving.documents import Record
@@ -39,7 +39,7 @@ _MORE_ROWS: _Edits = {
     "data/rows.csv": [("bow,", "".join(f"r{n},{n * 7 % 11},,t{n},1\n" for n in range(24)) + "bow,")],
     "data/numbers.csv": [("700", "9\n700")],
 }
-_CHANGES = (
+_CHANGES: Sequence[Sequence[Operation]] = (
     [("set", 0, "Turn", 7), ("set", 1, "Health", -1), ("insert", 1, "Log", 0, 0.5)],
     [("remove", 0, "Queue", 0), ("put", 0, "Parts", "9", Record(Label="nine"))],
     [("remove", 0, "Units", "ann"), ("insert", 0, "Queue", 1, 2), ("new", "Hero"), ("set", 1, "Pet", 6)],
@@ -96,7 +96,7 @@ def _packages(edits: _Edits) -> Mapping[str, bytes]:
         return polyglot.build(project, cache=False).packages
 
 
-def _result(stage: Stage, operation: Sequence[object]) -> bytes:
+def _result(stage: Stage, operation: Operation) -> bytes:
     """Empty unless the operation gives bytes."""
     [entry] = stage.perform(operation)
     assert entry[0] == "ok", (operation, entry)
