@@ -13,12 +13,12 @@ from polyglot.pipeline.building import build
 from polyglot.runtime.image import seal
 from polyglot.targets.python import load
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import CHECKED, compile_quickly, compile_strictly, generated, output_of
+from tests.support.cpp_programs import SANITIZED, compile_quickly, compile_strictly, generated, output_of
 from tests.support.model_cases import arena_job, arena_package
 from tests.support.places import GAME, ROOT
 from tests.support.python_bindings import job_of
 
-CLANG = pytest.param(Toolchain(("clang++-22",)), id="clang", marks=pytest.mark.platforms)
+CLANG = pytest.param(Toolchain(("clang++-22",), SANITIZED.flags), id="clang", marks=pytest.mark.platforms)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def headers(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=[*CHECKED, CLANG])
+@pytest.fixture(scope="module", params=[pytest.param(SANITIZED, id="gcc"), CLANG])
 def program(headers, request):
     source = (Path(__file__).parent / "model_cases.cpp").read_text()
     return compile_quickly({"main.cpp": source}, headers, request.param)
