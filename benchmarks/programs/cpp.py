@@ -27,7 +27,7 @@ def run_cpp_update(workload: Workload, operation: str) -> list[Sample]:
     """A program of its own, so that the other rows need not link protobuf."""
     protobuf = tools.protoc().parents[1]
     schema = peer_code(workload) / "proto.proto"
-    command = [tools.protoc(), f"-I{schema.parent}", schema]
+    command: list[str | Path] = [tools.protoc(), f"-I{schema.parent}", schema]
     code = cached(f"protobuf-cpp/{workload.name}", [schema], lambda to: run([*command, f"--cpp_out={to}"]))
     job, generated, theirs = workload.job, workload.generated("cpp"), [code, protobuf / "include"]
     ours = render("cpp/updates.cpp", names=Names(job.name, job.schema), header=header_name(job.name))

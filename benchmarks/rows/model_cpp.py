@@ -29,7 +29,7 @@ def _program() -> Path:
         write_files({folder / name: text.encode() for name, text in headers.items()}, durable=False)
         run([*command, *_SOURCES, "-o", "bench"], folder=folder)
 
-    ingredients = [*command, *headers.values(), *_SOURCES, TEMPLATES / "cpp/harness.hpp"]
+    ingredients: list[str | Path] = [*command, *headers.values(), *_SOURCES, TEMPLATES / "cpp/harness.hpp"]
     return cached("cpp-program/model", ingredients, make) / "bench"
 
 

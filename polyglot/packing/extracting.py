@@ -33,7 +33,7 @@ def extract(
         renumbered[chosen + store.first] = np.arange(count, count + len(chosen))
         count += len(chosen)
 
-    imports = []
+    imports: list[Import] = []
     if lent:
         pointed_at = _targets(graph, schema, selected)
         for package, held in sorted(lent.items()):

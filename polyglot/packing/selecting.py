@@ -118,7 +118,7 @@ class Search:
         """Goes on from these distinct objects, and returns the leaves that it reaches for the first time."""
         reached, leaves = self.reached, self._leaves
         starts, counts, targets = self._edges
-        seen, is_leaf, start_of, count_of, target_at = map(memoryview, (reached, leaves, starts, counts, targets))
+        seen, is_leaf, start_of, count_of, target_at = (one.data for one in (reached, leaves, starts, counts, targets))
         front = numbers[self._audience.kept[numbers] & ~reached[numbers]]
         reached[front] = True
         met: list[int] = []

@@ -1,12 +1,14 @@
 """What all the views of one open package share."""
 
 import mmap
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from polyglot.runtime.image import Image
 
 if TYPE_CHECKING:
     from polyglot.runtime.bindings import Bindings
+    from polyglot.runtime.views import View
 
 
 class Memory:
@@ -18,7 +20,7 @@ class Memory:
         """Without `bindings` it serves lookups, which give positions, and makes no view."""
         self.image = image
         self.buffer = image.data
-        self.views = bindings.view_makers if bindings else ()
+        self.views: Sequence[tuple[type[View], Callable[..., Any]]] = bindings.view_makers if bindings else ()
         self.tables: dict[Any, Any] = {}
         """What lookups work out on first use."""
         owner = image.data.obj

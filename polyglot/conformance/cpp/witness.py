@@ -120,8 +120,10 @@ class CppWitness:
 
 
 def _opening(load: Load) -> bytes:
-    lists = (word for paths in (load.patches, load.dependencies) for word in (len(paths), *map(os.fsencode, paths)))
-    return _words([Request.OPEN, os.fsencode(load.package), *lists])
+    words: list[int | bytes] = [Request.OPEN, os.fsencode(load.package)]
+    for paths in (load.patches, load.dependencies):
+        words += [len(paths), *map(os.fsencode, paths)]
+    return _words(words)
 
 
 def _words(values: Iterable[Reading | bytes]) -> bytes:
