@@ -139,6 +139,7 @@ namespace Polyglot.Runtime.Internal
             }
             for (int i = 0; i < given.Length; i++)
             {
+                if (!MapKeys.FitsPath(shape, given[i])) throw Place.Unfit($"'{given[i]}' cannot be a key");
                 int at = store.Find(given[i]);
                 KeepUpTo(at < 0 ? ~at : at);
                 if (at >= 0) kept = at + 1;

@@ -14,6 +14,7 @@ from polyglot.conformance.python import witness
 from polyglot.conformance.witness import Form, Load
 from polyglot.runtime import writer
 from polyglot.runtime.api import ModelError
+from polyglot.runtime.saving.documents import pack, unpack
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +69,13 @@ def test_a_forged_model_is_read_alike_and_makes_no_tree(sample, readers, tmp_pat
     assert list(readers.replay("package", [file])) == [Verdict(file, "ok")]
     with pytest.raises(ModelError, match=r"a\.n"):
         list(witness.create(sample.job, sample.generated / "python").read(Load(file), Form.OBJECT))
+
+
+def test_a_bad_key_is_refused_also_where_a_delta_removes_it(sample, readers, tmp_path):
+    delta, file = unpack((sample.files / "0.delta").read_bytes()), tmp_path / "forged.delta"
+    delta["data"]["Units"] = {"a.n": None}
+    file.write_bytes(pack(delta))
+    assert list(readers.replay("delta", [file])) == [Verdict(file, "value")]
 
 
 @pytest.mark.parametrize("target", parsers.FILES)
