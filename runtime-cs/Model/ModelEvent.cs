@@ -31,24 +31,25 @@ namespace Polyglot.Runtime
         /// <summary>At a flush: something in or below the node came to differ.</summary>
         public const string Changed = "Changed";
 
+        // With a fifth field, .NET would copy the struct for each call, which triples the cost of an event.
+
         /// <summary>
-        /// An `Occurrence`. An event that goes to a sole listener has none, and holds a field's values as bits: then
-        /// this is their type, or null without `event-storage`.
+        /// An `Occurrence`. An event that goes to a sole listener has none, and holds a field's values as bits. Then
+        /// this is their type, or null without `event-storage`, and the field's position is the high half of
+        /// `_previous`. Values of eight bytes leave no room for that, so for them this is a `WideField`.
         /// </summary>
         private readonly object _source;
         private readonly ulong _previous, _value;
-        private readonly int _field;
 
-        internal ModelEvent(ModelNode current, Occurrence occurrence) : this(current, occurrence, 0, 0, 0)
+        internal ModelEvent(ModelNode current, Occurrence occurrence) : this(current, occurrence, 0, 0)
         {
         }
 
         [MethodImpl(Raw.Inline)]
-        internal ModelEvent(ModelNode current, object source, int field, ulong previous, ulong value)
+        private ModelEvent(ModelNode current, object source, ulong previous, ulong value)
         {
             Current = current;
             _source = source;
-            _field = field;
             _previous = previous;
             _value = value;
         }
@@ -63,8 +64,9 @@ namespace Polyglot.Runtime
         public string Name => _source is Occurrence occurrence ? occurrence.Name : Field.EventName;
 
         /// <summary>The field that changed, or null for a built-in event.</summary>
-        public FieldDescription Field =>
-            _source is Occurrence occurrence ? occurrence.Field : Current._type.AllFields[_field];
+        public FieldDescription Field => _source is Occurrence occurrence
+            ? occurrence.Field
+            : Current._type.AllFields[_source is WideField wide ? wide.Index : (int)(_previous >> 32)];
 
         /// <summary>Opens a scope on this thread in which only `immediate` listeners run at once.</summary>
         /// <remarks>The others run when the outermost scope is disposed.</remarks>
@@ -73,12 +75,12 @@ namespace Polyglot.Runtime
         /// <summary>What the field held before. It needs `event-storage`.</summary>
         /// <typeparam name="T">What `Get` gives for the field, or `object`.</typeparam>
         [MethodImpl(Raw.Inline)]
-        public T Previous<T>() => _source == (object)typeof(T) ? Bits<T>.Value(_previous) : Stored<T>(this, true);
+        public T Previous<T>() => HoldsBitsOf<T>() ? Bits<T>.Value(_previous) : Stored<T>(this, true);
 
         /// <summary>What the write made the field hold. It needs `event-storage`.</summary>
         /// <typeparam name="T">What `Get` gives for the field, or `object`.</typeparam>
         [MethodImpl(Raw.Inline)]
-        public T Value<T>() => _source == (object)typeof(T) ? Bits<T>.Value(_value) : Stored<T>(this, false);
+        public T Value<T>() => HoldsBitsOf<T>() ? Bits<T>.Value(_value) : Stored<T>(this, false);
 
         /// <summary>Ends the event after the listeners of the current node.</summary>
         public void Stop()
@@ -92,6 +94,16 @@ namespace Polyglot.Runtime
             if (_source is Occurrence occurrence) occurrence.IsStopped = occurrence.IsStoppedNow = true;
         }
 
+        /// <summary>A field's event for a sole listener.</summary>
+        [MethodImpl(Raw.Inline)]
+        internal static unsafe ModelEvent Sole<T>(ModelNode node, int field, bool stores, ulong previous, ulong value)
+            where T : unmanaged => stores && sizeof(T) > sizeof(uint)
+            ? new ModelEvent(node, WideField<T>.All[field], previous, value)
+            : new ModelEvent(node, stores ? typeof(T) : null, (ulong)field << 32 | (uint)previous, value);
+
+        [MethodImpl(Raw.Inline)]
+        private bool HoldsBitsOf<T>() => _source == (object)typeof(T) || _source is WideField<T>;
+
         private static T Stored<T>(ModelEvent sent, bool previous)
         {
             FieldDescription field = sent.Field;
@@ -99,9 +111,10 @@ namespace Polyglot.Runtime
                 throw new InvalidOperationException($"{sent.Name} has no values; they need 'event-storage'.");
             if (sent._source is Occurrence<T> typed && !field.Shape.IsMutable)
                 return previous ? typed.Previous : typed.Value;
+            ulong before = sent._source is WideField ? sent._previous : (uint)sent._previous;
             return (T)(sent._source is Occurrence occurrence
                 ? Values.Copy(field.Shape, occurrence.Stored(previous))
-                : field.Shape.Boxing.Box(previous ? sent._previous : sent._value));
+                : field.Shape.Boxing.Box(previous ? before : sent._value));
         }
     }
 }
@@ -110,6 +123,28 @@ namespace Polyglot.Runtime.Internal
 {
     using System;
     using System.Runtime.CompilerServices;
+
+    /// <summary>The position of a field of eight bytes, for the event that its sole listener gets.</summary>
+    internal abstract class WideField
+    {
+        /// <summary>How many of a node's first fields can have a sole listener.</summary>
+        public const int Count = 32;
+
+        public int Index;
+    }
+
+    /// <summary>One whose values are of the type `T`.</summary>
+    internal sealed class WideField<T> : WideField
+    {
+        public static readonly WideField<T>[] All = MakeAll();
+
+        private static WideField<T>[] MakeAll()
+        {
+            var all = new WideField<T>[Count];
+            for (int index = 0; index < all.Length; index++) all[index] = new WideField<T> { Index = index };
+            return all;
+        }
+    }
 
     /// <summary>Reads bits as a `T` that the compiler does not know to be unmanaged.</summary>
     internal static class Bits<T>

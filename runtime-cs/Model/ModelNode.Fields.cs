@@ -11,7 +11,7 @@ namespace Polyglot.Runtime
     // What generated properties call. A field goes by its position, the base's first.
     public abstract unsafe partial class ModelNode : IValues
     {
-        private const int ShortcutFields = 32;
+        private const int ShortcutFields = WideField.Count;
 
         /// <summary>The description of the generated class.</summary>
         protected virtual TypeDescription NodeType => null;
@@ -116,7 +116,7 @@ namespace Polyglot.Runtime
             T previous = stored;
             if (Same(previous, value)) return;
             stored = value;
-            _soleListener(new ModelEvent(this, stores ? typeof(T) : null, field, BitsOf(previous), BitsOf(value)));
+            _soleListener(ModelEvent.Sole<T>(this, field, stores, BitsOf(previous), BitsOf(value)));
         }
 
         /// <summary>Writes an optional number, enum or vector.</summary>

@@ -160,6 +160,19 @@ internal static class ModelCases
         Equal(values.Signed, rise);
     }
 
+    public static void ASoleListenerLearnsTheFieldAndBoxedValuesOfEitherWidth()
+    {
+        var (values, unit, heard) = (new Values(), new Unit(), "");
+        void Hear(ModelEvent change) =>
+            heard = $"{change.Field.Name} {change.Previous<object>()} {change.Value<object>()}";
+        values.Bind(Values.SignedChanged, Hear);
+        unit.Bind(Unit.HealthChanged, Hear);
+        for (int n = 1; n <= 3; n++) values.Signed = -5_000_000_000 * n;
+        Equal("Signed -10000000000 -15000000000", heard);
+        for (int n = 1; n <= 3; n++) unit.Health = -n;
+        Equal("Health -2 -3", heard);
+    }
+
     public static void RepeatedWritesStillSeeEveryChangeAroundThem()
     {
         var unit = new Unit();
