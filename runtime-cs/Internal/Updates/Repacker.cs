@@ -71,7 +71,8 @@ namespace Polyglot.Runtime.Internal
             if (_placements.Count > 0) return;
             foreach (Input input in _inputs)
                 foreach (Placement one in input.Placements)
-                    throw ColumnConverter.Unconvertible($"{one.Stored.Name}: the reader knows the type of none of its objects");
+                    throw ColumnConverter.Unconvertible(
+                        $"{one.Stored.Name}: the reader knows the type of none of its objects");
         }
 
         private void MergeResources()
