@@ -22,7 +22,7 @@ def objects_by_package(project, **options):
 
 def test_the_example_game_for_clients_and_for_the_server():
     assert objects_by_package(GAME) == {"main.pkg": 15}
-    assert objects_by_package(GAME, groups=["server"], scripts=0) == {"main.server.pkg": 14}
+    assert objects_by_package(GAME, groups=["server"], scripts=0) == {"main.server.pkg": 16}
 
 
 @pytest.mark.parametrize(("project", "inline"), [(EVERY_TYPE, 2), (HARD_NAMES, 0)], ids=["every-type", "hard-names"])
