@@ -55,23 +55,15 @@ namespace Polyglot.Runtime.Internal
         {
             if (stored.Count != section.Count || Array.Exists(index.Fields, MayLeaveOut)) return false;
             _index = index;
-            (TypeInfo type, int offset, nint start) = (index.Fields[0].Type, index.Fields[0].Offset, _image.Start);
-            (int size, ulong sign, bool isPointer) = (type.Size, Indexing.SignOf(type), type.IsPointer);
-            (bool isText, bool isRankAll) = (type.IsText, !type.IsText && index.Fields.Length == 1);
-            (nint before, ulong rankBefore, int mostOrder) = (0, 0, index.IsUnique ? -1 : 0);
             for (nint from = stored.Start, to = section.Start, end = stored.End; from < end; from += 4, to += 4)
+                Output.Point(to, objects.Moved(Raw.Target(from)));
+            if (index.Fields.Length == 1 && index.Fields[0].Type is { IsText: false, Size: <= sizeof(uint) })
+                return RisesByRank(section, index.Fields[0]);
+            for (int i = 1; i < section.Count; i++)
             {
-                nint at = objects.Moved(Raw.Target(from));
-                ulong rank = isPointer ? (ulong)(Raw.Target(at + offset) - start)
-                    : isText ? 0
-                    : Indexing.Rank(at + offset, size, sign, isFloat: false);
-                if (rank <= rankBefore && before != 0)
-                {
-                    int order = rank < rankBefore ? 1 : isRankAll ? 0 : Compare(before, at);
-                    if (order > mostOrder || (order == 0 && at <= before)) return false;
-                }
-                Output.Point(to, at);
-                (before, rankBefore) = (at, rank);
+                (nint before, nint at) = (Raw.Target(section[i - 1]), Raw.Target(section[i]));
+                int order = Compare(before, at);
+                if (order > 0 || (order == 0 && (index.IsUnique || at <= before))) return false;
             }
             return true;
         }
@@ -93,6 +85,26 @@ namespace Polyglot.Runtime.Internal
 
         private static bool MayLeaveOut(FieldInfo field) =>
             field.Type.Code is Code.Optional or Code.Pointer or Code.F32 or Code.F64;
+
+        /// <summary>A small key above its object's position is one number, so a tie needs no branch.</summary>
+        [MethodImpl(Checker.Hot)]
+        private bool RisesByRank(Section section, FieldInfo field)
+        {
+            (nint start, int offset, int size) = (_image.Start, field.Offset, field.Type.Size);
+            (ulong sign, bool isPointer) = (Indexing.SignOf(field.Type), field.Type.IsPointer);
+            ulong before = 0, barsTies = _index.IsUnique ? uint.MaxValue : 0;
+            for (nint slot = section.Start, end = section.End; slot < end; slot += 4)
+            {
+                nint at = Raw.Target(slot);
+                ulong rank = isPointer
+                    ? (ulong)(Raw.Target(at + offset) - start)
+                    : Indexing.Rank(at + offset, size, sign, isFloat: false);
+                ulong entry = rank << 32 | (uint)(at - start);
+                if (entry <= before) return false;
+                before = entry | barsTies;
+            }
+            return true;
+        }
 
         /// <summary>Compares the objects at two addresses.</summary>
         private int Compare(nint a, nint b)
