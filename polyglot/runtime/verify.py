@@ -49,6 +49,8 @@ def _verify_content(checker: SlotChecker) -> None:
     imports = image.section(Kind.IMPORTS)
     if imports and image.values(imports, 16, np.uint32).max() >= len(image.schema.structs):
         damaged("an import names no struct")
+    if (resources := image.section(Kind.RESOURCES)) and not image.values(resources, 4, np.uint32).all():
+        damaged("a resource has no path")
     for number, (section, element) in enumerate(zip(image.sections, image.elements, strict=True)):
         plan = _FIXED_PLANS.get(section.kind) if element is None else plan_of(image.schema, element)
         if plan and (plan.values or plan.references):

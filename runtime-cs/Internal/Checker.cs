@@ -54,6 +54,7 @@ namespace Polyglot.Runtime.Internal
             for (int i = 0; i < image.Imports.Count; i++)
                 Need(
                     *(uint*)(image.Imports[i] + ImportStruct) < image.Schema.Structs.Length, "an import has no struct");
+            for (int i = 0; i < image.Resources.Count; i++) Need(*(uint*)(image.Resources[i] + 4) != 0, "a resource has no path");
             // Comparing keys reads their text, so it waits until the amount of text is known to be bounded.
             Need(checker._textUsed <= (1 << 26) + 32L * image.Length, "its strings add up to too much text");
             foreach (Section section in image.Sections)

@@ -14,6 +14,8 @@ from polyglot.conformance.python import witness
 from polyglot.conformance.witness import Form, Load
 from polyglot.runtime import writer
 from polyglot.runtime.api import ModelError
+from polyglot.runtime.container import Kind
+from polyglot.runtime.image import read_image
 from polyglot.runtime.saving.documents import pack, unpack
 
 
@@ -69,6 +71,12 @@ def test_a_forged_model_is_read_alike_and_makes_no_tree(sample, readers, tmp_pat
     assert list(readers.replay("package", [file])) == [Verdict(file, "ok")]
     with pytest.raises(ModelError, match=r"a\.n"):
         list(witness.create(sample.job, sample.generated / "python").read(Load(file), Form.OBJECT))
+
+
+def test_a_resource_without_a_path_is_not_taken_for_null(sample, readers, tmp_path):
+    sound, file = (sample.files / "values.pkg").read_bytes(), tmp_path / "forged.pkg"
+    file.write_bytes(resealed(sound, read_image(sound).section(Kind.RESOURCES).position, bytes(8)))
+    assert list(readers.replay("package", [file])) == [Verdict(file, "damaged")]
 
 
 def test_a_bad_key_is_refused_also_where_a_delta_removes_it(sample, readers, tmp_path):

@@ -55,6 +55,11 @@ private:
         switch (one.kind) {
             case section_kind::imports:
                 return are_of_known_structs(one) ? check_elements(one) : "an import has no type";
+            case section_kind::resources:
+                for (u32 row = 0; row < one.count; ++row) {
+                    if (!load<u32>(package_.data + one.position + row * one.stride + 4)) return "a resource has no path";
+                }
+                return check_elements(one);
             case section_kind::sorted: return check_sorted(one);
             case section_kind::hash_slots: return check_hash_table(one);
             case section_kind::hash_tags: return nullptr;
