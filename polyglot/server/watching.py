@@ -55,8 +55,9 @@ class Watcher:
                 if not ready.is_set():
                     loop.call_soon_threadsafe(ready.set)
                 if files := {Path(name) for _, name in changes}:
-                    if _may_be_half_saved(files):
-                        time.sleep(_HALF_SAVED_SECONDS)
+                    patience = time.monotonic() + _HALF_SAVED_SECONDS
+                    while _may_be_half_saved(files) and time.monotonic() < patience:
+                        time.sleep(_QUIET_MS / 1000)
                     loop.call_soon_threadsafe(self._changed, files)
         except (OSError, RuntimeError) as error:
             loop.call_soon_threadsafe(self._failed, folder, error)
