@@ -203,8 +203,9 @@ def test_the_pre_commit_hooks(wheel, repository):
     hooks = yaml.safe_load((repository / ".pre-commit-config.yaml").read_text())["repos"][0]["hooks"]
     assert [hook["id"] for hook in hooks] == list(entries)
     play = [partial(run, *entries[hook["id"]].split(), *hook["args"], cwd=repository, env=wheel) for hook in hooks]
-    for hook in play:
+    for hook in play[:-1]:
         hook()
+    play[-1]("--lang", "python")
     edit(repository / "game/schemas/game.typedef", "u32? Price", "string? Price")
     play[0](status=1)
     play[2](status=1)

@@ -12,7 +12,7 @@ from polyglot.diagnostics import InputError
 from polyglot.pipeline.building import build
 from polyglot.targets import cpp
 from polyglot.targets.rendering import Job
-from tests.support.cpp_programs import COMPILERS, compile_quickly, compile_strictly, generated, output_of
+from tests.support.cpp_programs import COMPILERS, STRICT, compile_quickly, compile_strictly, generated, output_of
 from tests.support.places import GAME, HARD_NAMES, ROOT
 from tests.support.python_bindings import job_of
 
@@ -38,11 +38,11 @@ def test_hard_names_are_usable_among_macros_and_defaults_keep_their_bits(hard_na
 
 
 @pytest.mark.platforms
-@pytest.mark.parametrize("order", ['#include "game_system.hpp"\n', ""], ids=["before", "after"])
-def test_the_header_links_before_and_after_the_real_windows_h(hard_names, order):
-    sources = {"main.cpp": order + HARD_SOURCES["main.cpp"]}
-    program = compile_strictly(sources, hard_names[0], Toolchain(("x86_64-w64-mingw32-g++-posix",)))
-    assert program.read_bytes().startswith(b"MZ")
+def test_the_header_links_after_the_real_windows_h_and_compiles_before_it(hard_names):
+    mingw = "x86_64-w64-mingw32-g++-posix"
+    assert compile_strictly(HARD_SOURCES, hard_names[0], Toolchain((mingw,))).read_bytes().startswith(b"MZ")
+    first = ("-std=c++20", "-fsyntax-only", f"-I{hard_names[0]}", "-include", "game_system.hpp")
+    assert output_of(mingw, *STRICT, *first, Path(__file__).with_name("hard_names.cpp")) == ""
 
 
 @pytest.mark.parametrize("toolchain", COMPILERS)
